@@ -17,7 +17,7 @@ from kg.extract.pipeline import STEPS, Extractor
 from kg.extract.resolver.decisions import Decisions
 from kg.extract.resolver.story import settle_story
 from kg.extract.state import state_of
-from kg.extract.story.behaviours import BehaviourFinder, describe_verbs
+from kg.extract.story.behaviours import BehaviourFinder, describe_pairings
 from kg.extract.story.clause_features import describe_clauses
 from kg.extract.story.faults import FaultFinder, describe_suspects
 from kg.extract.story.models import RIGHT, WEIGHTS, WRONG
@@ -50,7 +50,7 @@ class Stage(NamedTuple):
 
 def clause_samples(fix: LabelledFix, prose: Prose) -> Iterator[Sample]:
     clauses = prose.state.story.clauses
-    for at, features in describe_clauses(prose, clauses):
+    for at, features in describe_clauses(prose):
         quote = prose.evidence(clauses[at].span).quote
         if fix.was_read(quote):
             parts = tuple(part for part in PARTS if fix.tells(quote, part))
@@ -63,11 +63,10 @@ def suspect_samples(fix: LabelledFix, prose: Prose) -> Iterator[Sample]:
 
 
 def actor_samples(fix: LabelledFix, prose: Prose) -> Iterator[Sample]:
-    for clause, verb, actors in describe_verbs(prose):
+    for (clause, verb, actor), features in describe_pairings(prose):
         if fix.was_read(prose.evidence(clause.span).quote):
-            for actor, features in actors:
-                is_right = fix.matching(actor.name.text, verb.mood, verb.action)
-                yield Sample(features, (RIGHT if is_right else WRONG,))
+            is_right = fix.matching(actor.name.text, verb.mood, verb.action)
+            yield Sample(features, (RIGHT if is_right else WRONG,))
 
 
 def _chosen(penalty: float, **scales: float) -> Hyperparameters:

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from kg.extract import factories  # noqa: F401 (registers the steps, even where bugkg is not installed)
+from kg.extract.batch_step import BatchStep
 from kg.extract.results import encoded_facts, facts_of
 from kg.extract.tokenizer import Tokenizer
 from kg.model import Facts, Opinion, PullRequest
@@ -72,7 +73,7 @@ class Extractor:
             # `nlp.pipe` would take one Doc through all steps. This order keeps a step's code and tables
             # in the processor's cache, and takes a quarter less time.
             for _, step in self.nlp.pipeline:
-                batch = list(map(step, batch))
+                batch = step.read(batch) if isinstance(step, BatchStep) else list(map(step, batch))
             yield from batch
 
     def extract(

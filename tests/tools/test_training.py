@@ -25,7 +25,7 @@ def samples(*pairs):
 
 
 def likeliest(model, features):
-    chances = model.probabilities(features)
+    (chances,) = model.probabilities([features])
     return max(chances, key=chances.get)
 
 
@@ -38,7 +38,7 @@ def words():
 
 def test_a_label_may_allow_several_classes(words):
     model = fit(words, GROUPS, HYPERPARAMETERS)
-    chances = model.probabilities({"title": ["void", "unseen"]})
+    (chances,) = model.probabilities([{"title": ["void", "unseen"]}])
     assert chances["Null"] + chances["Race"] > 0.8
     assert likeliest(model, {"title": ["drip"]}) == "Leak"
 
@@ -58,7 +58,17 @@ def test_training_repeats_itself_and_survives_saving(words, tmp_path):
     save_models({"cause": model}, tmp_path / "weights.npz")
     loaded = load_models(tmp_path / "weights.npz")["cause"]
     features = {"title": ["drip"]}
-    assert loaded.probabilities(features) == pytest.approx(model.probabilities(features), abs=0.01)
+    (before,), (after,) = (each.probabilities([features]) for each in (model, loaded))
+    assert after == pytest.approx(before, abs=0.01)
+
+
+def test_a_sample_is_weighed_alike_in_any_company(words):
+    model = fit(words, GROUPS, HYPERPARAMETERS)
+    several = [{"title": ["drip", "void", "drip"]}, {}, {"title": ["unseen"], "other": ["drip"]}]
+    together = model.probabilities(several)
+    assert together == [model.probabilities([each])[0] for each in several]
+    assert together[0] == model.probabilities([{"title": ["void", "drip"]}])[0] != together[1]
+    assert together[1] == together[2]
 
 
 def test_a_set_is_read_and_scored(tmp_path):

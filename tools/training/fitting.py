@@ -55,12 +55,9 @@ def fit_subsets(
 
 
 def matrix(rows: Sequence[Features], vocabulary: Vocabulary) -> csr_matrix:
-    encoded = [encode(features, vocabulary) for features in rows]
-    columns = [column for found, _ in encoded for column in found]
-    values = [value for _, found in encoded for value in found]
-    ends = np.cumsum([0, *(len(found) for found, _ in encoded)])
+    owners, columns, values = encode(rows, vocabulary)
     width = 1 + sum(map(len, vocabulary.values()))
-    return csr_matrix((values, columns, ends), shape=(len(rows), width), dtype=np.float32)
+    return csr_matrix((values, (owners, columns)), shape=(len(rows), width))
 
 
 def _vocabulary(samples: Sequence[Sample], groups: Mapping[str, str], chosen: Hyperparameters) -> Vocabulary:

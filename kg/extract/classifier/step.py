@@ -6,6 +6,7 @@ from functools import cached_property
 from spacy.tokens import Doc
 
 from kg.extract import thresholds
+from kg.extract.batch_step import BatchStep
 from kg.extract.classifier.features import class_features, verdict_features
 from kg.extract.classifier.model import Model, load_models
 from kg.extract.classifier.probabilities import Probabilities
@@ -15,7 +16,7 @@ from kg.model import Fact
 from kg.ontology.lexicon import Lexicon
 
 
-class WithModels:
+class WithModels(BatchStep):
     @cached_property
     def models(self) -> Mapping[str, Model]:
         """One each for `verdict`, `cause` and `symptom`. Training puts its own here."""
@@ -25,14 +26,16 @@ class WithModels:
 class FixClassifier(WithModels):
     """The step `fix_classifier`: guesses whether a record is a fix, where no rule is sure."""
 
-    def __call__(self, doc: Doc) -> Doc:
-        state = state_of(doc)
-        if by_evidence(state)[0].confidence < thresholds.SURE_VERDICT:
-            chance = self.models["verdict"].probabilities(verdict_features(state))["Fix"]
+    def read(self, docs: list[Doc]) -> list[Doc]:
+        states = map(state_of, docs)
+        unsure = [state for state in states if by_evidence(state)[0].confidence < thresholds.SURE_VERDICT]
+        answers = self.models["verdict"].probabilities(list(map(verdict_features, unsure)))
+        for state, chances in zip(unsure, answers, strict=True):
+            chance = chances["Fix"]
             confidence = round(min(max(chance, 1 - chance), 0.99), 3)
             verdict, tentative = "Fix" if chance > 0.5 else "NotFix", confidence < thresholds.LIKELY_FIX
             state.verdicts.append(Fact(verdict, "inferred", confidence, "classifier", tentative=tentative))
-        return doc
+        return docs
 
 
 class Classifier(WithModels):
@@ -42,12 +45,10 @@ class Classifier(WithModels):
         self._lexicon = lexicon
         self._groups = {name: lexicon.lineage(name)[-1] for name in lexicon.concepts}
 
-    def __call__(self, doc: Doc) -> Doc:
-        state = state_of(doc)
-        if is_fix(state):
-            features = class_features(state, self._lexicon)
-            for kind in ("cause", "symptom"):
-                state.probabilities[kind] = Probabilities(
-                    self.models[kind].probabilities(features), self._groups
-                )
-        return doc
+    def read(self, docs: list[Doc]) -> list[Doc]:
+        fixes = list(filter(is_fix, map(state_of, docs)))
+        samples = [class_features(state, self._lexicon) for state in fixes]
+        for kind in ("cause", "symptom"):
+            for state, chances in zip(fixes, self.models[kind].probabilities(samples), strict=True):
+                state.probabilities[kind] = Probabilities(chances, self._groups)
+        return docs

@@ -1,13 +1,14 @@
 """Who did what to what, where a fix tells of its fault."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
 from kg.extract import thresholds
 from kg.extract.classifier.features import Features
 from kg.extract.resolver.story import best_explanation
-from kg.extract.state import state_of
 from kg.extract.story.actors import Actor, describe_actors, tie_of
 from kg.extract.story.candidates import WeighedBehaviour
 from kg.extract.story.models import RIGHT, WithStoryModels
@@ -17,31 +18,33 @@ from kg.extract.story.words import Name, Prose
 from kg.model import Behaviour
 
 
+class Pairing(NamedTuple):
+    clause: Clause
+    verb: Verb
+    actor: Actor  # a possible one
+
+
 class BehaviourFinder(WithStoryModels):
     """The step `behaviours`: a small linear model weighs each verb with each of its possible actors."""
 
-    def __call__(self, doc: Doc) -> Doc:
-        story = state_of(doc).story
-        if prose := story.prose:
-            model = self.models["actors"]
-            for clause, verb, actors in describe_verbs(prose):
+    def read(self, docs: list[Doc]) -> list[Doc]:
+        for prose, pairings in self.weigh("actors", docs, describe_pairings):
+            for (clause, verb), options in groupby(pairings, key=lambda each: each[0][:2]):
                 chance, actor = max(
-                    (model.probabilities(seen)[RIGHT] + _bonus(prose, clause, verb, actor), actor)
-                    for actor, seen in actors
+                    (chances[RIGHT] + _bonus(prose, *pairing), pairing.actor) for pairing, chances in options
                 )
                 if chance >= thresholds.CANDIDATE:
-                    story.behaviours.append(
-                        WeighedBehaviour(_behaviour(prose, clause, verb, actor), min(chance, 1.0))
-                    )
-        return doc
+                    behaviour = _behaviour(prose, clause, verb, actor)
+                    prose.state.story.behaviours.append(WeighedBehaviour(behaviour, min(chance, 1.0)))
+        return docs
 
 
-def describe_verbs(prose: Prose) -> Iterator[tuple[Clause, Verb, list[tuple[Actor, Features]]]]:
-    """Each verb that has a possible actor."""
+def describe_pairings(prose: Prose) -> Iterator[tuple[Pairing, Features]]:
+    """Verb by verb."""
     culprit = _culprit(prose)
     for clause, verb in prose.state.story.verbs:
-        if actors := list(describe_actors(prose, clause, verb, culprit)):
-            yield clause, verb, actors
+        for actor, features in describe_actors(prose, clause, verb, culprit):
+            yield Pairing(clause, verb, actor), features
 
 
 def _bonus(prose: Prose, clause: Clause, verb: Verb, actor: Actor) -> float:

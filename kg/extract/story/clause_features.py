@@ -16,8 +16,9 @@ _OPENING_WORDS = 3
 _IDENTIFIER = re.compile(r"\w{3,}")
 
 
-def describe_clauses(prose: Prose, clauses: Sequence[Clause]) -> Iterator[tuple[int, Features]]:
+def describe_clauses(prose: Prose) -> Iterator[tuple[int, Features]]:
     """Each clause that could be quoted, with its place in the list."""
+    clauses = prose.state.story.clauses
     lists = [prose.lists_in(clause.span) for clause in clauses]
     openings = [_opening(prose, clause) for clause in clauses]
     runs = prose.state.diff.runs

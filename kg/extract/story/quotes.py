@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from spacy.tokens import Doc
 
 from kg.extract import thresholds
-from kg.extract.state import Hit, state_of
+from kg.extract.state import Hit
 from kg.extract.story.candidates import WeighedQuote
 from kg.extract.story.clause_features import describe_clauses
 from kg.extract.story.models import WithStoryModels
@@ -18,12 +18,12 @@ from kg.model import Quote
 class QuoteFinder(WithStoryModels):
     """The step `quotes`: a small linear model weighs each clause, given what the rules made of it."""
 
-    def __call__(self, doc: Doc) -> Doc:
-        story = state_of(doc).story
-        if prose := story.prose:
+    def read(self, docs: list[Doc]) -> list[Doc]:
+        for prose, weighed in self.weigh("clauses", docs, describe_clauses):
+            story = prose.state.story
             story.blame = [0.0] * len(story.clauses)
-            for at, features in describe_clauses(prose, story.clauses):
-                clause, chances = story.clauses[at], self.models["clauses"].probabilities(features)
+            for at, chances in weighed:
+                clause = story.clauses[at]
                 story.blame[at] = _as_explanation(clause, chances["explanation"], story.clauses)
                 if chances["repair"] >= thresholds.CANDIDATE and not _is_ambiguous_title(prose, clause):
                     story.repairs.append(_quote(prose, clause.span, clause, chances["repair"]))
@@ -31,7 +31,7 @@ class QuoteFinder(WithStoryModels):
             story.explanations += _explanations(prose, story.clauses, story.blame)
             for quotes in (story.explanations, story.repairs):
                 quotes.sort(key=lambda each: -each.weight)
-        return doc
+        return docs
 
 
 def _as_explanation(clause: Clause, chance: float, clauses: Sequence[Clause]) -> float:
