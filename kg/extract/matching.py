@@ -1,7 +1,8 @@
 """Find many phrases in a list of words at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Literal
 
 from kg.extract.spelling import Speller
@@ -26,34 +27,45 @@ class WordMatcher:
             for phrase in phrases:
                 self._phrases[speller.first_word(phrase)].append((phrase, name))
         # A short run meets few of the words, so each tree grows when it is first needed.
-        self._trees: dict[str, _Node | Literal[False]] = dict.fromkeys(self._phrases, False)
+        self._trees: dict[str, _Node | Literal[True]] = dict.fromkeys(self._phrases, True)
 
-    def places(self, words: Sequence[str]) -> Iterator[tuple[Hit, list[str]]]:
+    def places(self, words: Sequence[str]) -> list[tuple[Hit, list[str]]]:
         """Each place where a phrase stands, with the lists that have it, by start and then by end."""
-        count = len(words)
-        for start, node in enumerate(map(self._trees.get, words)):
-            if node is False:
-                node = self._trees[words[start]] = self._grow(words[start])
-            end = start
+        found = []
+        size, nodes = len(words), list(map(self._trees.get, words))
+        for start in compress(range(size), nodes):
+            node, end = nodes[start], start
+            if node is True:
+                node = self._tree(words[start])
             while node:
                 end += 1
                 names, following = node
                 if names:
-                    yield (start, end), names
-                node = following.get(words[end]) if end < count else None
+                    found.append(((start, end), names))
+                node = following.get(words[end]) if end < size else None
+        return found
 
     def hits(self, words: Sequence[str]) -> dict[str, list[Hit]]:
         """The same by list."""
-        hits = defaultdict(list)
+        hits: dict[str, list[Hit]] = {}
         for hit, names in self.places(words):
             for name in names:
-                hits[name].append(hit)
-        return dict(hits)
+                if name in hits:
+                    hits[name].append(hit)
+                else:
+                    hits[name] = [hit]
+        return hits
 
     def occurs_in(self, words: Sequence[str]) -> bool:
-        return any(self.places(words))
+        return self.may_start(words) and bool(self.places(words))
 
-    def _grow(self, first: str) -> _Node:
+    def may_start(self, words: Iterable[str]) -> bool:
+        """Whether any of them is the first word of a phrase."""
+        return not self._trees.keys().isdisjoint(words)
+
+    def _tree(self, first: str) -> _Node:
+        if (grown := self._trees[first]) is not True:  # the text has this word twice
+            return grown
         root: _Node = ([], {})
         for phrase, name in self._phrases[first]:
             names, following = root
@@ -61,4 +73,5 @@ class WordMatcher:
                 names, following = following.setdefault(word, ([], {}))
             if name not in names:
                 names.append(name)
+        self._trees[first] = root
         return root

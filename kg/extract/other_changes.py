@@ -22,7 +22,7 @@ def release_cue(text: MatchedText) -> Hit | None:
     """The title, if all that it does is announce a version of the project: `chore: release engine 2.4`."""
     title = text.tokens(text.state.blocks[0])
     words = text.state.words[title.start : min(title.end, 30)]
-    has_version = any(map(_VERSION.fullmatch, words))
+    has_version = "." in "".join(words) and any(map(_VERSION.fullmatch, words))
     cue = text.first(title, "Releasing")
     is_announced = cue is not None and (has_version or text.gap(0, cue[0]) <= 1)
     if not (has_version or is_announced) or len(words) < title.end or text.has(title, "Reland", "Revert"):

@@ -35,7 +35,7 @@ def load_extractor(user_turtle: tuple[str, ...]) -> None:
     """The rest of a worker's start."""
     _extractor(user_turtle, threading.get_ident())
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(200_000, 20, 100)
     gc.enable()
 
 

@@ -1,8 +1,9 @@
 """Describe a record to the classifier: its words, its paths, its diff and what the rules found."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from kg.code.paths import path_role
 from kg.extract import thresholds
@@ -116,7 +117,7 @@ def _words(state: DocState) -> tuple[list[str], list[str], Features]:
     hits = state.hits.items()
     features = {
         "title": _with_stems(title),
-        "pair": [f"{first} {second}" for first, second in pairwise(["^", *title])],
+        "pair": list(map(" ".join, pairwise(["^", *title]))),
         "title-list": [name for name, spans in hits if spans and spans[0][0] < title_end],
         "body-list": [name for name, spans in hits if spans and spans[-1][0] >= title_end],
     }
@@ -182,18 +183,18 @@ def _token_form(token: str) -> str:
 
 
 def _code_words(tokens: list[str]) -> list[str]:
-    return [word for token in dict.fromkeys(tokens[:_MAX_TOKENS]) for word in _token_words(token)]
+    return list(chain.from_iterable(map(_token_words, dict.fromkeys(tokens[:_MAX_TOKENS]))))
 
 
 @lru_cache(maxsize=1 << 16)
-def _token_words(token: str) -> list[str]:
+def _token_words(token: str) -> Sequence[str]:
     if token[0] in "\"'":
         return ['""']
     return words_of(token) or ["9" if token[0].isdigit() and len(token) > 1 else token]
 
 
 @lru_cache(maxsize=1 << 14)
-def _path_words(path: str) -> list[str]:
+def _path_words(path: str) -> Sequence[str]:
     """Without the top folder, which mostly names the project."""
     return words_of(path.partition("/")[2][-80:] or path)
 

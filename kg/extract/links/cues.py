@@ -31,6 +31,8 @@ class Phrases:
 
     def starting(self, words: Words, at: int = 0) -> list[tuple[int, list[Cue]]]:
         """The phrases that start at a word, longest first, with their lengths."""
+        if not self._matcher.may_start(words[at : at + 1]):
+            return []
         return [(end, cues) for (start, end), cues in self.places(words[at:]) if start == 0][::-1]
 
 

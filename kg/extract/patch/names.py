@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from kg.extract.memo import Memo
 from kg.ontology.taxonomy import concept_id
@@ -15,14 +16,15 @@ _WORD = re.compile(r"[A-Z]?[a-z]++\d*+|[A-Z]++\d*+(?![a-z])|[A-Z]+?(?=[A-Z][a-z]
 _MAX_NAME = 80
 
 
-def words_of(identifier: str) -> list[str]:
+@lru_cache(maxsize=1 << 15)
+def words_of(identifier: str) -> tuple[str, ...]:
     """
     >>> words_of("cudaFreeAsync"), words_of("HTTPServer_int64")
-    (['cuda', 'free', 'async'], ['http', 'server', 'int64'])
+    (('cuda', 'free', 'async'), ('http', 'server', 'int64'))
     """
     if identifier.isalpha() and identifier.islower() and identifier.isascii():  # as most are
-        return [identifier[:_MAX_NAME]]
-    return list(map(str.lower, _WORD.findall(identifier, 0, _MAX_NAME)))
+        return (identifier[:_MAX_NAME],)
+    return tuple(map(str.lower, _WORD.findall(identifier, 0, _MAX_NAME)))
 
 
 class Topics(Memo[str, tuple[str, ...]]):
@@ -39,8 +41,8 @@ class Topics(Memo[str, tuple[str, ...]]):
                         table[name].add(concept_id(node).removesuffix("Names"))
 
     def _topics_of(self, token: str) -> tuple[str, ...]:
-        found = set(self._whole.get(token.strip("\"'").lower(), ()))
-        if token[0] not in "\"'":
-            for word in words_of(token):
-                found.update(self._words.get(word, ()))
-        return tuple(sorted(found))
+        found = self._whole.get(token.strip("\"'").lower(), set())
+        words = () if token[0] in "\"'" else words_of(token)
+        if not found and self._words.keys().isdisjoint(words):  # as for most tokens
+            return ()
+        return tuple(sorted(found.union(*(self._words.get(word, ()) for word in words))))

@@ -57,6 +57,8 @@ class Resolver:
 
     def _take_in_spans(self, doc: Doc, state: DocState) -> None:
         """A user's step may have added spans, removed some, or changed what is negated."""
+        if not state.is_shown:  # a build runs none
+            return
         state.components += users_components(doc, state)
         if not state.findings and not doc.spans.get(CLASSES):
             return
@@ -124,8 +126,9 @@ class Resolver:
 def _components(state: DocState, story: Story) -> list[Mention]:
     """What the text names comes first. A bug affects the component that held its fault."""
     components = sorted(state.components, key=lambda each: each.rule == "changed-function")
-    known = {(each.name, each.kind) for each in components}
-    known.update((file.path, "file") for file in state.record.files)
-    if (fault := story.fault_in) and (fault.name, fault.kind) not in known:
-        components.append(fault)
+    if fault := story.fault_in:
+        known = {(each.name, each.kind) for each in components}
+        known.update((file.path, "file") for file in state.record.files)
+        if (fault.name, fault.kind) not in known:
+            components.append(fault)
     return components

@@ -42,7 +42,7 @@ def describe_clauses(prose: Prose) -> Iterator[tuple[int, Features]]:
                     FLAGS: flags,
                     "lists": lists[at],
                     "opening": openings[at],
-                    "words": words + [" ".join(pair) for pair in pairwise(words)],
+                    "words": [*words, *map(" ".join, pairwise(words))],
                     "title": lists[at] + words if is_title else [],
                     "earlier": lists[at - 1] if at else [],
                     "later": openings[at + 1] + lists[at + 1] if at + 1 < len(clauses) else [],

@@ -213,8 +213,8 @@ def _weigh(prose: Prose, span: Hit, sentence: Sentence, subjects: Sequence[Subje
     lexicon = prose.lexicon
     fault, effect = (
         sum(
-            weight
-            for name, weight in weights.items()
+            weights[name]
+            for name in prose.present(weights)
             if name == sentence.heading or _tells(prose, span, name)
         )
         for weights in (lexicon.fault_weights, lexicon.effect_weights)

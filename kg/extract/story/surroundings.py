@@ -19,7 +19,7 @@ def seen_at(prose: Prose, token: int, place: str) -> list[str]:
     """The word, its kind and its lists, each marked with the place."""
     if not 0 <= token < len(prose.words):
         return [f"{place} edge"]
-    lists = (f"{place} in {name}" for name in prose.lists_at(token))
+    lists = map(f"{place} in ".__add__, prose.lists_at(token))
     return [f"{place}={prose.words[token]}", f"{place} is {kind_of(prose, token)}", *lists]
 
 

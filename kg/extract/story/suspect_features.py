@@ -48,7 +48,7 @@ class SuspectFeatures:
             flags += self._by_place(name)
             context += round_name(self._prose, name)
         return {
-            FLAGS: [origin, *flags, *(f"{origin} {flag}" for flag in flags)],
+            FLAGS: [origin, *flags, *map(f"{origin} ".__add__, flags)],
             "undiffed": [] if self._code.patch else [origin, *flags],
             "context": context,
         }

@@ -1,6 +1,6 @@
 """The components that may have held a fix's fault."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kg.extract import thresholds
@@ -86,7 +86,7 @@ def word_stems(prose: Prose, stretch: Hit) -> set[str]:
     return {word[:_STEM] for token in spelt for word in words_of(token)}
 
 
-def share_of(words: list[str], known: set[str]) -> int:
+def share_of(words: Sequence[str], known: set[str]) -> int:
     """0 for none of the words, 1 for less than half, 2 for more, and 3 for all."""
     count = sum(word[:_STEM] in known for word in words)
     return 0 if not count else 3 if count == len(words) else 1 + (2 * count >= len(words))

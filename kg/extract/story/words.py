@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -131,6 +131,11 @@ class Prose(MatchedText):
             self._from.setdefault(start, []).insert(0, (end, lists))
             self._to.setdefault(end, []).append((start, lists))
         self._hits = self._hits | own
+        self._shared_lists = self.present(_SHARED_LISTS)
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        """Those of these word lists that have a hit anywhere."""
+        return list(filter(self._hits.__contains__, names))
 
     def after(self, token: int, *names: str) -> int | None:
         """The end of the longest story word of these lists that starts at the token."""
@@ -157,8 +162,9 @@ class Prose(MatchedText):
         return list({name: None for _, lists in found for name in lists})
 
     def lists_in(self, stretch: Hit) -> list[str]:
-        own = {name for at in range(*stretch) for _, lists in self._from.get(at, ()) for name in lists}
-        return sorted(own.union(name for name in _SHARED_LISTS if self.has(stretch, name)))
+        found = filter(None, map(self._from.get, range(*stretch)))
+        own = {name: None for phrases in found for _, lists in phrases for name in lists}
+        return [*own, *(name for name in self._shared_lists if self.has(stretch, name))]
 
     def skip(self, stretch: Hit, *names: str) -> int:
         """The first token of the stretch that follows its leading words of these lists."""
@@ -188,6 +194,8 @@ class Prose(MatchedText):
 
     def kinds_named(self, stretch: Hit) -> set[str]:
         """Whether it names a `cause`, a `symptom` or both."""
+        if not self.state.findings:
+            return set()
         named = (each.signal for each in self.state.asserted() if stretch[0] <= each.phrase[0] < stretch[1])
         return {self.lexicon.concepts[signal.concept].kind for signal in named if signal.in_product}
 
@@ -218,8 +226,9 @@ class Prose(MatchedText):
         return self.after(token, "EditVerb", "Mend", *self.lexicon.actions) is not None
 
     def is_chinese(self, stretch: Hit) -> bool:
-        words = () if self.state.text.isascii() else self.words[stretch[0] : stretch[1]]
-        return any("\u4e00" <= word <= "\u9fff" for word in words)
+        if self.state.text.isascii():
+            return False
+        return any("\u4e00" <= word <= "\u9fff" for word in self.words[stretch[0] : stretch[1]])
 
     def is_past(self, token: int) -> bool:
         word = self.words[token]
@@ -237,4 +246,6 @@ class Prose(MatchedText):
         """What a stretch is about: the stems of its longer words, and its pairs of Han characters."""
         words = self.words[stretch[0] : stretch[1]]
         stems = {word[:5] for word in words if len(word) > 3}
+        if self.state.text.isascii():
+            return stems
         return stems.union(a + b for a, b in pairwise(words) if min(a, b) >= "\u4e00")

@@ -19,6 +19,7 @@ _MAX_BLOCKS = 200
 _MAX_TITLE = 200  # tokens
 _PICKED_FROM = re.compile(r"\w+ [0-9a-f]{7} from https?://")  # on Gitee, any cherry-pick is "fixed" so
 _TEST_OR_PAGE = re.compile(r"(?:^|[.:])test_\w|\w_(?:unit)?tests?(?:\.\w+)?$|\w\.(?:md|rst)$")
+_MAY_BE_TEST_OR_PAGE = re.compile(r"test|\.md|\.rst")  # quicker, for all words at once
 
 
 class FixCues(MatchedText):
@@ -131,6 +132,8 @@ class FixCues(MatchedText):
 
     def test_name(self, stretch: Hit) -> Hit | None:
         words = self.state.words
+        if not _MAY_BE_TEST_OR_PAGE.search(" ".join(words[stretch[0] : stretch[1]])):
+            return None
         return next(((at, at + 1) for at in range(*stretch) if _TEST_OR_PAGE.search(words[at][-80:])), None)
 
     def fix(self, rule: str, quote: Hit) -> Fact:
