@@ -44,7 +44,7 @@ from kg.store.manifest import Counts, Source
 from kg.store.schema import describe_schema
 from kg.viz.network import MOST_FIXES
 from kg.viz.page import Frame, render_frame, render_page
-from kg.viz.rows import RowCache
+from kg.viz.payload import Drawing, Shard
 
 _WORTH_RELEASING = 2_000  # records; a smaller repository leaves too little memory behind
 
@@ -152,7 +152,7 @@ class Derivation:
             knowledge = self._generation.read_knowledge()
             pieces = [render_page(knowledge, user_turtle=self._settings.turtle).encode()]
         else:
-            shards = (self._generation.read_derived("page", bytes, key) for key in self._status)
+            shards = (self._generation.read_derived("page", Shard, key) for key in self._status)
             pieces = self._frame().around(shards)
         self._generation.write_page(pieces)
 
@@ -205,7 +205,7 @@ class Derivation:
             store.digests(key),
             self._glossary,
             self._generation.find_derived("search", dict[str, IndexedBug], key) or {},
-            self._generation.find_derived("rows", RowCache, key) or {},
+            self._generation.find_derived("page", Drawing, key),
         )
 
     def _start(self, key: str, job: LinkJob) -> Callable[[], LinkResult]:

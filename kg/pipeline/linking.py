@@ -22,7 +22,7 @@ from kg.store.loading import as_ntriples
 from kg.store.manifest import Counts
 from kg.store.triples import describe_own, describe_shared
 from kg.viz.page import render_shard
-from kg.viz.rows import RowCache
+from kg.viz.payload import Drawing
 
 Files = Iterable[tuple[str, Iterable[bytes]]]
 """Derived files by name, each in pieces."""
@@ -41,7 +41,7 @@ class LinkJob(Frozen, frozen=True):
     stored: Digests  # the nodes that the store has of it already
     glossary: Glossary
     indexed: dict[str, IndexedBug]  # its part of the last search index
-    drawn: RowCache  # and of the last page
+    drawn: Drawing | None  # and of the last page
 
 
 class Linked(Frozen, frozen=True):
@@ -94,9 +94,10 @@ def link_repository(job: LinkJob, groundwork: Groundwork | None = None) -> LinkR
 
 
 def _files(knowledge: Knowledge, digests: Digests, job: LinkJob) -> Files:
-    shard, rows = render_shard(knowledge, job.neighbours.changes(), digests, job.drawn)
-    yield "page", [msgspec.msgpack.encode(shard)]
-    yield "rows", encode_table(rows)
+    yield (
+        "page",
+        [msgspec.msgpack.encode(render_shard(knowledge, job.neighbours.changes(), digests, job.drawn))],
+    )
     patches = Patches(lambda: job.records)
     yield "search", encode_table(index_bugs(knowledge, patches, job.glossary, job.indexed, digests))
 

@@ -42,14 +42,14 @@ class EdgeFinder:
         self.elsewhere = elsewhere
         self._knowledge = knowledge
         self._tally = tally
-        self._changes = {change.iri for change in part.changes}
+        self.changes = {change.iri for change in part.changes}
         self._bugs = {bug.iri: bug for bug in part.bugs}
 
     def fixes_of(self, bug: Bug) -> list[str]:
         """The bug's fixes in the part. The one that stands for it comes first."""
         counted = self._tally.bugs.get(bug.iri)
         fixes = dict.fromkeys((counted.fix.iri, *bug.fixes) if counted else bug.fixes)
-        return [iri for iri in fixes if iri in self._changes]
+        return [iri for iri in fixes if iri in self.changes]
 
     def edges_of(self, change: Change) -> list[NamedEdge]:
         """One edge for each pair of ends. Changed files are left out, but for a fix's first few."""
@@ -72,7 +72,7 @@ class EdgeFinder:
 
     def _lineage(self, change: Change) -> Iterator[NamedEdge]:
         for edge in sorted(change.edges, key=lambda edge: edge.relation == "mentions"):
-            if (edge.target in self._changes or edge.target in self.elsewhere) and edge.target != change.iri:
+            if (edge.target in self.changes or edge.target in self.elsewhere) and edge.target != change.iri:
                 is_loose = edge.relation in ("mentions", "closes") or change.role == "bundle"
                 detail = Detail.ON_REQUEST if is_loose else Detail.OUTLINE
                 name = re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", edge.relation)

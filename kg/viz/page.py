@@ -14,8 +14,7 @@ from kg.viz.counting import Tally
 from kg.viz.edges import EdgeFinder
 from kg.viz.network import opens_as_network, to_pyvis
 from kg.viz.part import select_part
-from kg.viz.payload import Payload, encode_common
-from kg.viz.rows import RowCache, RowWriter
+from kg.viz.payload import Drawing, Shard, draw, encode_common, project_names
 from kg.viz.synonyms import read_synonyms
 
 if TYPE_CHECKING:
@@ -32,11 +31,12 @@ class Frame(Frozen, frozen=True):
     head: bytes
     tail: bytes
 
-    def around(self, shards: Iterable[bytes]) -> Iterator[bytes]:
+    def around(self, shards: Iterable[Shard]) -> Iterator[bytes]:
         """The page's text piece by piece, so that only one shard is in memory at a time."""
         yield self.head
         for at, shard in enumerate(shards):
-            yield from (b",", shard) if at else (shard,)
+            yield b"," if at else b""
+            yield from shard.pieces()
         yield self.tail
 
 
@@ -55,44 +55,41 @@ def render_page(
     part = select_part(knowledge, focus=focus, only=only)
     tally = Tally(knowledge, part.bugs)
     finder = EdgeFinder(knowledge, part, tally)
-    payload = Payload(knowledge, part, tally)
-    shard = payload.encode(RowWriter(knowledge, part, tally, finder).write())
+    shard, names = draw(knowledge, part, tally, finder), list(project_names(knowledge, part).values())
     network = to_pyvis(knowledge, part, finder) if opens_as_network(part) else None
     opening = network and {"nodes": network.nodes, "edges": network.edges}
-    frame = render_frame(payload.project_names, knowledge.concepts, user_turtle, opening, part.description)
+    frame = render_frame(names, knowledge.concepts, user_turtle, opening, part.description)
     return b"".join(frame.around([shard])).decode()
 
 
 def render_shard(
-    repository: Knowledge, elsewhere: Container[str], digests: Mapping[str, bytes], known: RowCache
-) -> tuple[bytes, RowCache]:
-    """One repository's data for a `Frame`, and its rows, to pass as `known` next time.
+    repository: Knowledge, elsewhere: Container[str], digests: Mapping[str, bytes], earlier: Drawing | None
+) -> Drawing:
+    """One repository's data for a `Frame`, to pass as `earlier` next time.
 
     `elsewhere` are the changes of the other repositories, and `digests` has a hash of each of its own nodes.
     """
     part = select_part(repository, focus=None, only=None)
     tally = Tally(repository, part.bugs)
-    finder = EdgeFinder(repository, part, tally, elsewhere)
-    rows = RowWriter(repository, part, tally, finder).update(known, digests)
-    return Payload(repository, part, tally).encode(list(rows.values())), rows
+    return draw(repository, part, tally, EdgeFinder(repository, part, tally, elsewhere), earlier, digests)
 
 
 def render_frame(
-    project_names: Sequence[str | None],
+    names: Sequence[str | None],
     concepts: Mapping[str, Concept],
     user_turtle: tuple[str, ...],
     opening: object = None,
     description: str | None = None,
 ) -> Frame:
     page = _template().render(
-        heading=_heading(project_names),
+        heading=_heading(names),
         common=encode_common(concepts, read_synonyms(user_turtle)),
         opening=opening,
         part=description,
-        invented=SAMPLE_REPO if SAMPLE_REPO in project_names else None,
+        invented=SAMPLE_REPO if SAMPLE_REPO in names else None,
     )
     head, opening_tag, tail = page.encode().partition(_SHARDS)
-    return Frame(tuple(project_names), head + opening_tag, tail)
+    return Frame(tuple(names), head + opening_tag, tail)
 
 
 @cache

@@ -16,6 +16,7 @@ _LOOSE_RELATIONS = ("mentions", "closes")
 class Part:
     changes: list[Change]
     bugs: list[Bug]
+    components: list[Component]  # sorted by IRI
     description: str | None = None  # None for the whole graph
     subjects: Sequence[Change | Component | Concept] = ()  # all that the focus names
     is_query: bool = False
@@ -23,7 +24,8 @@ class Part:
 
 def select_part(knowledge: Knowledge, *, focus: str | None, only: Collection[str] | None) -> Part:
     if focus is None and only is None:
-        return Part(list(knowledge.changes.values()), list(knowledge.bugs.values()))
+        components = list(map(knowledge.components.__getitem__, sorted(knowledge.components)))
+        return Part(list(knowledge.changes.values()), list(knowledge.bugs.values()), components)
     changes, bugs = set(knowledge.changes), set(knowledge.bugs)
     descriptions = []
     found: Sequence[Change | Component | Concept] = ()
@@ -39,13 +41,34 @@ def select_part(knowledge: Knowledge, *, focus: str | None, only: Collection[str
         descriptions.insert(
             0, one_line(found[0].label if len(found) == 1 else f"{focus} ({len(found)} matches)")
         )
-    return Part(
-        [change for iri, change in knowledge.changes.items() if iri in changes],
-        [bug for iri, bug in knowledge.bugs.items() if iri in bugs and not changes.isdisjoint(bug.fixes)],
-        ", among ".join(descriptions),
-        [thing for thing in found if not isinstance(thing, Change) or thing.iri in changes],
-        only is not None,
-    )
+    own_changes = [change for iri, change in knowledge.changes.items() if iri in changes]
+    own_bugs = [
+        bug for iri, bug in knowledge.bugs.items() if iri in bugs and not changes.isdisjoint(bug.fixes)
+    ]
+    subjects = [thing for thing in found if not isinstance(thing, Change) or thing.iri in changes]
+    components = _components_of(knowledge, [*own_changes, *own_bugs, *subjects])
+    return Part(own_changes, own_bugs, components, ", among ".join(descriptions), subjects, only is not None)
+
+
+def _components_of(
+    knowledge: Knowledge, things: Iterable[Change | Bug | Component | Concept]
+) -> list[Component]:
+    """Those that the things are or name, and all above them."""
+    waiting: set[str] = set()
+    for thing in things:
+        if isinstance(thing, Component):
+            waiting.add(thing.iri)
+        elif isinstance(thing, Bug):
+            waiting.update(thing.affects)
+            waiting.update(iri for each in thing.behaviours for iri in (each.actor, each.target) if iri)
+        elif isinstance(thing, Change):
+            waiting.update(thing.touches)
+            waiting.update(iri for iri, _ in thing.modelled_on + thing.adds_calls + thing.removes_calls)
+    found: set[str] = set()
+    while waiting:
+        found |= waiting
+        waiting = {parent for iri in waiting if (parent := knowledge.components[iri].parent)} - found
+    return [knowledge.components[iri] for iri in sorted(found)]
 
 
 def _returned(knowledge: Knowledge, iris: set[str]) -> tuple[set[str], set[str]]:

@@ -1,29 +1,45 @@
-"""The data inside the page, as rows that refer to each other by position. `data.js` reads them."""
+"""The data inside the page, as rows that refer to each other by number. `data.js` reads them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
 
-import msgspec
-from msgspec import Raw
-
-from kg.batches import batched
-from kg.model import Component, Concept, Knowledge
+from kg.model import Bug, Change, Component, Concept, Knowledge
+from kg.model.base import Frozen
 from kg.viz.counting import Tally
+from kg.viz.edges import EdgeFinder
 from kg.viz.network import FEW_CHANGES, LOOKS, MOST_FIXES, ROOM
+from kg.viz.numbering import EdgeType, Numbering
 from kg.viz.overview import main_components
 from kg.viz.part import Part
-from kg.viz.references import (
-    COMPONENT,
-    EDGE_TYPE,
-    IRI_STEM,
-    NODE,
-    PROJECT,
-    ROWS_AT_ONCE,
-    Positions,
-    Row,
-    as_json,
-)
+from kg.viz.rows import Row, RowWriter, as_json, row_keys
+
+_BETWEEN_ROWS = b",\n"  # compact JSON has no other line breaks
+
+
+class Shard(Frozen, frozen=True):
+    """All of a page's rows, or one repository's. It names another shard's change by its IRI."""
+
+    tables: bytes  # a JSON object with all but the rows
+    rows: dict[str, bytes]  # of the `changes`, the `components` and the `bugs`
+
+    def pieces(self) -> Iterator[bytes]:
+        """Of one JSON object."""
+        yield self.tables.removesuffix(b"}")
+        for name, rows in self.rows.items():
+            yield from (b',"%b":[' % name.encode(), rows, b"]")
+        yield b"}"
+
+
+class Drawing(Shard, frozen=True):
+    """A shard, with what the next one needs in order to keep its rows."""
+
+    keys: dict[str, list[bytes]]  # for each row, a hash of all that it was made from
+    nodes: dict[str, int]
+    stems: list[str]
+    edge_types: list[EdgeType]
+
+    def rows_by_key(self, name: str) -> dict[bytes, bytes]:
+        rows = self.rows.get(name, b"").split(_BETWEEN_ROWS)
+        return dict(zip(self.keys.get(name, ()), rows, strict=False))
 
 
 def encode_common(concepts: Mapping[str, Concept], synonyms: Mapping[str, Sequence[str]]) -> str:
@@ -36,73 +52,48 @@ def encode_common(concepts: Mapping[str, Concept], synonyms: Mapping[str, Sequen
     ).decode()
 
 
-class Payload:
-    """One shard: all of a page's rows, or one repository's. It names another shard's change by its IRI."""
-
-    def __init__(self, knowledge: Knowledge, part: Part, tally: Tally) -> None:
-        self._knowledge = knowledge
-        self._part = part
-        self._tally = tally
-        self._projects = _numbered(sorted({change.record.project for change in part.changes}))
-        self.project_names = [knowledge.projects[key].name if key else None for key in self._projects]
-
-    def encode(self, rows: Sequence[bytes]) -> bytes:
-        """`rows` are those that a `RowWriter` gives for the part."""
-        knowledge, part = self._knowledge, self._part
-        components = _numbered(sorted(self._components_in_use()))
-        concepts = (concept.iri for concept in knowledge.concepts.values())
-        nodes = _numbered((*(change.iri for change in part.changes), *components, *concepts))
-        positions = Positions({PROJECT: self._projects, COMPONENT: components, NODE: nodes})
-        payload = {
-            "projects": Raw(as_json(self.project_names)),
-            "components": self._components(components, positions),
-            "changes": positions.fill_in(rows[: len(part.changes)]),
-            "bugs": positions.fill_in(rows[len(part.changes) :]),
-            "iriStems": positions.entries[IRI_STEM],
-            "edgeTypes": positions.entries[EDGE_TYPE],
-            "main": [components[iri] for iri in main_components(self._tally)],
-            "subjects": [nodes[thing.iri] for thing in part.subjects if thing.iri in nodes],
-        }
-        return msgspec.json.encode(payload)
-
-    def _components_in_use(self) -> set[str]:
-        components = self._knowledge.components
-        waiting = {thing.iri for thing in self._part.subjects if isinstance(thing, Component)}
-        for bug in self._part.bugs:
-            waiting.update(bug.affects)
-            waiting.update(iri for each in bug.behaviours for iri in (each.actor, each.target) if iri)
-        for change in self._part.changes:
-            waiting.update(change.touches)
-            if named := change.modelled_on + change.adds_calls + change.removes_calls:
-                waiting.update(iri for iri, _ in named)
-        found: set[str] = set()
-        while waiting:
-            found |= waiting
-            waiting = {parent for iri in waiting if (parent := components[iri].parent)} - found
-        return found
-
-    def _components(self, numbers: Mapping[str, int], positions: Positions) -> list[Raw]:
-        """In the form that `fill_in` gives. They are quicker to write than to keep."""
-        number_of_stem = cache(partial(positions.of_entry, IRI_STEM))
-
-        def row(component: Component) -> Row:
-            stem, slash, end = component.iri.rpartition("/")
-            return (
-                (number_of_stem(stem + slash), end),
-                component.kind,
-                component.label,
-                self._projects.get(component.project) if component.kind != "backend" else None,
-                numbers.get(component.parent or ""),
-                component.former_labels,
-                int(component.deleted),
-            )
-
-        components = [self._knowledge.components[iri] for iri in numbers]
-        return [Raw(as_json(list(map(row, batch)))[1:-1]) for batch in batched(components, ROWS_AT_ONCE)]
+def project_names(knowledge: Knowledge, part: Part) -> dict[str, str | None]:
+    """By key."""
+    keys = sorted({change.record.project for change in part.changes})
+    return {key: knowledge.projects[key].name if key else None for key in keys}
 
 
-def _numbered(keys: Iterable[str]) -> dict[str, int]:
-    return dict(zip(keys, count(), strict=False))
+def draw(
+    knowledge: Knowledge,
+    part: Part,
+    tally: Tally,
+    finder: EdgeFinder,
+    earlier: Drawing | None = None,
+    digests: Mapping[str, bytes] | None = None,
+) -> Drawing:
+    """Given a hash of each of a repository's nodes, it keeps those of the `earlier` rows that still hold."""
+    earlier = earlier or Drawing(b"", {}, {}, {}, [], [])
+    numbering = Numbering(earlier.nodes, earlier.stems, earlier.edge_types)
+    names = project_names(knowledge, part)
+    numbering.projects.update((key, number) for number, key in enumerate(names))
+    things: list[Change | Component | Concept] = [
+        *part.changes,
+        *part.components,
+        *knowledge.concepts.values(),
+    ]
+    nodes = {thing.iri: numbering.nodes[thing.iri] for thing in things}
+    keys = row_keys(part, finder, digests) if digests else {}
+    write, rows = RowWriter(knowledge, tally, finder, numbering).write, {}
+    lists: dict[str, Sequence[Change | Component | Bug]]
+    lists = {"changes": part.changes, "components": part.components, "bugs": part.bugs}
+    for name, own in lists.items():
+        kept = map(earlier.rows_by_key(name).get, keys[name]) if keys else [None] * len(own)
+        rows[name] = _BETWEEN_ROWS.join([row or write(node) for row, node in zip(kept, own, strict=True)])
+    numbers, stems, edge_types = list(nodes.values()), list(numbering.stems), list(numbering.edge_types)
+    tables = {
+        "projects": list(names.values()),
+        "numbers": None if numbers == list(range(len(numbers))) else numbers,
+        "iriStems": stems,
+        "edgeTypes": edge_types,
+        "main": [nodes[iri] for iri in main_components(tally)],
+        "subjects": [nodes[thing.iri] for thing in part.subjects if thing.iri in nodes],
+    }
+    return Drawing(as_json(tables), rows, keys, nodes, stems, edge_types)
 
 
 def _concept(concept: Concept, synonyms: Sequence[str]) -> Row:

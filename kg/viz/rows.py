@@ -1,70 +1,83 @@
-"""The rows of the page's changes and bugs. `data.js` reads them, once `payload.py` has numbered them."""
+"""The rows of the page's changes, components and bugs. `data.js` reads them."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Mapping
 
 import msgspec
-from msgspec import Raw
 from xxhash import xxh3_128_digest
 
-from kg.model import Bug, Change, Claim, Edge, Evidence, Fact, Knowledge, Mention, Quote
+from kg.model import Bug, Change, Claim, Component, Edge, Evidence, Fact, Knowledge, Mention, Quote
 from kg.ontology.files import ID
+from kg.text.escaping import printable
 from kg.viz.counting import Tally
 from kg.viz.edges import EdgeFinder, NamedEdge, behaviour_name
 from kg.viz.network import short_label
+from kg.viz.numbering import Numbering
 from kg.viz.part import Part
-from kg.viz.references import COMPONENT, EDGE_TYPE, NODE, PROJECT, Row, as_json, entry, packed_iri, reference
 
-RowCache = dict[bytes, bytes]
-"""Rows as JSON, by a hash of all that they were made from."""
+Row = tuple[object, ...]
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 
 
-class RowWriter:
-    """Gives the rows of a part's changes, and then those of its bugs."""
+def as_json(value: object) -> bytes:
+    """JSON that can stand inside a script element."""
+    text = msgspec.json.encode(value)
+    if not text.isascii() or b"\x7f" in text:
+        text = printable(text.decode()).encode()
+    return text.replace(b"<", b"\\u003c")
 
-    def __init__(self, knowledge: Knowledge, part: Part, tally: Tally, finder: EdgeFinder) -> None:
+
+def row_keys(part: Part, finder: EdgeFinder, digests: Mapping[str, bytes]) -> dict[str, list[bytes]]:
+    """For each row, a hash of all that it is made from. `digests` has one of each node but the backends.
+
+    A file's role and directory follow from its IRI, and so need no mention.
+    """
+    encode, bugs, changes = msgspec.msgpack.Encoder().encode, {}, []
+    for bug in part.bugs:
+        nodes = filter(None, map(digests.get, (bug.iri, *bug.fixes, *bug.affects)))
+        bugs[bug.iri] = xxh3_128_digest(b"".join(nodes))
+    for change in part.changes:
+        key = digests[change.iri]
+        if change.edges or change.bugs:
+            held = [(each.target in finder.changes, each.target in finder.elsewhere) for each in change.edges]
+            key = xxh3_128_digest(encode((key, held, [bugs[iri] for iri in change.bugs])))
+        changes.append(key)
+    components = [digests.get(each.iri) or encode(each) for each in part.components]
+    return {"changes": changes, "components": components, "bugs": list(bugs.values())}
+
+
+class RowWriter:
+    def __init__(self, knowledge: Knowledge, tally: Tally, finder: EdgeFinder, numbering: Numbering) -> None:
         self._knowledge = knowledge
-        self._part = part
         self._tally = tally
         self._finder = finder
-        self._changes = {change.iri for change in part.changes}
-        self._project = cache(partial(reference, PROJECT))
-        self._component = cache(partial(reference, COMPONENT))
-        self._node = cache(partial(reference, NODE))
+        self._changes = finder.changes
+        self._numbering = numbering
+        self._node = numbering.nodes.__getitem__
 
-    def write(self) -> list[bytes]:
-        return [*map(self._write, self._part.changes), *map(self._write, self._part.bugs)]
-
-    def update(self, known: RowCache, digests: Mapping[str, bytes]) -> RowCache:
-        """Writes only the rows that are not `known`. `digests` has a hash of each node of a repository."""
-        return {key: known.get(key) or self._write(node) for key, node in self._keys(digests)}
-
-    def _keys(self, digests: Mapping[str, bytes]) -> Iterator[tuple[bytes, Change | Bug]]:
-        """A file's role and directory follow from its IRI, and so need no mention."""
-        encode, bugs = msgspec.msgpack.Encoder().encode, {}
-        for bug in self._part.bugs:
-            nodes = filter(None, map(digests.get, (bug.iri, *bug.fixes, *bug.affects)))  # a backend has none
-            bugs[bug.iri] = xxh3_128_digest(b"".join(nodes))
-        for change in self._part.changes:
-            key = digests[change.iri]
-            if change.edges or change.bugs:
-                held = [(e.target in self._changes, e.target in self._finder.elsewhere) for e in change.edges]
-                key = xxh3_128_digest(encode((key, held, [bugs[iri] for iri in change.bugs])))
-            yield key, change
-        yield from ((bugs[bug.iri], bug) for bug in self._part.bugs)
-
-    def _write(self, node: Change | Bug) -> bytes:
+    def write(self, node: Change | Component | Bug) -> bytes:
+        if isinstance(node, Component):
+            return as_json(self._component(node))
         return as_json(self._change(node) if isinstance(node, Change) else self._bug(node))
+
+    def _component(self, component: Component) -> Row:
+        return (
+            self._numbering.packed_iri(component.iri),
+            component.kind,
+            component.label,
+            self._numbering.projects.get(component.project) if component.kind != "backend" else None,
+            self._node(component.parent) if component.parent else None,
+            component.former_labels,
+            int(component.deleted),
+        )
 
     def _change(self, change: Change) -> Row:
         record, facts, title = change.record, change.facts, change.record.title
         address = self._address(change)
         return (
-            packed_iri(change.iri),
-            self._project(record.project),
+            self._numbering.packed_iri(change.iri),
+            self._numbering.projects[record.project],
             short_label(change),
             title,
             _day(record.merged_at or record.created_at),
@@ -72,7 +85,7 @@ class RowWriter:
             record.author,
             address == change.iri or address,
             change.role if change.in_effect else "reverted",
-            list(map(self._component, change.touches)),
+            list(map(self._node, change.touches)),
             _fact(facts.verdict, title) if facts.is_fix or facts.verdict.evidence else None,
             [_fact(fact, title) for fact in (*facts.causes, *facts.symptoms)],
             [self._link(edge, title) for edge in change.edges],
@@ -107,18 +120,18 @@ class RowWriter:
         """Its type, its target and, unless that is the change, its source."""
         source, name, iri, kind, detail, is_guess = edge
         target = iri if kind == "lineage" and iri not in self._changes else self._node(iri)
-        row = entry(EDGE_TYPE, (name, kind, detail, is_guess)), target
+        row = self._numbering.edge_types[name, kind, detail, is_guess], target
         return row if source == change.iri else (*row, self._node(source))
 
     def _bug(self, bug: Bug) -> Row:
         """A bug that no ranking counts has None for its places."""
         places = self._tally.places.get(bug.iri)
         return (
-            packed_iri(bug.iri),
+            self._numbering.packed_iri(bug.iri),
             list(map(self._node, self._finder.fixes_of(bug))),
             _day(bug.date),
             int(bug.guessed),
-            None if places is None else list(map(self._component, places)),
+            None if places is None else list(map(self._node, places)),
             [self._claim(claim) for claim in (*bug.causes, *bug.symptoms)],
             [self._mention(*mention) for mention in bug.mentions],
             self._story(bug),
@@ -127,9 +140,9 @@ class RowWriter:
     def _story(self, bug: Bug) -> Row | None:
         behaviours = [
             (
-                self._component(each.actor),
+                self._node(each.actor),
                 behaviour_name(each.told),
-                each.target and self._component(each.target),
+                each.target and self._node(each.target),
                 self._quote_from(each.source, each.told.evidence),
                 self._change_if_held(each.source),
             )
@@ -158,13 +171,13 @@ class RowWriter:
 
     def _mention(self, iri: str, source: str, mention: Mention) -> Row:
         quote = self._quote_from(source, mention.evidence) if mention.basis != "patch" else None
-        return self._component(iri), mention.basis, quote, self._change_if_held(source)
+        return self._node(iri), mention.basis, quote, self._change_if_held(source)
 
     def _quote_from(self, source: str, evidence: Evidence | None) -> Row | None:
         title = self._knowledge.changes[source].record.title if source in self._changes else None
         return _quote(evidence, title)
 
-    def _change_if_held(self, iri: str) -> Raw | None:
+    def _change_if_held(self, iri: str) -> int | None:
         return self._node(iri) if iri in self._changes else None
 
 

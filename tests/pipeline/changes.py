@@ -4,7 +4,11 @@ import io
 
 from msgspec.structs import replace
 
+from kg.model import Knowledge
+from kg.store.encoding import EncodedKnowledge
 from kg.store.folder import GraphFolder
+from kg.viz.page import render_shard
+from kg.viz.payload import Drawing
 
 DOUBLE_FREE = {
     "number": 41,
@@ -27,6 +31,18 @@ def triples(graph):
 def derived(folder, name):
     """Each repository's file of this name. A small graph's page does not show what an update patched."""
     return [path.read_bytes() for path in GraphFolder(folder).published().derived_paths(name)]
+
+
+def assert_rows_are_fresh(graph):
+    """The page's rows are as if each had been drawn anew, with the numbers that things have by now."""
+    generation = GraphFolder(graph.path).published()
+    whole = generation.read_knowledge()
+    for key in whole.projects:
+        own = replace(generation.read_derived("knowledge", Knowledge, key), concepts=whole.concepts)
+        drawn = generation.read_derived("page", Drawing, key)
+        elsewhere = whole.changes.keys() - own.changes.keys()
+        anew = render_shard(own, elsewhere, EncodedKnowledge(own).digests, replace(drawn, keys={}))
+        assert anew == drawn
 
 
 def numbers(graph):

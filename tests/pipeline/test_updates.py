@@ -11,8 +11,9 @@ import kg
 from kg.pipeline import derive, storing
 from kg.store.folder import GraphFolder
 from kg.viz.rows import RowWriter
-from tests.pipeline.changes import DOUBLE_FREE, FEATURE, LEAK, derived, triples
+from tests.pipeline.changes import DOUBLE_FREE, FEATURE, LEAK, assert_rows_are_fresh, derived, triples
 from tests.repos import Repo
+from tests.viz.graphs import embedded
 
 TEMPLATE = "Checklist: I looked for a null pointer dereference and found none of it."
 TITLES = [
@@ -118,8 +119,9 @@ def test_an_updated_graph_equals_a_fresh_one(history):
         fresh = project.build(Path(scratch, "fresh"))
         assert triples(updated) == triples(fresh)
         assert updated.viz().html == fresh.viz().html
-        for name in ("page", "search", "knowledge"):
+        for name in ("search", "knowledge"):
             assert derived(updated.path, name) == derived(fresh.path, name) != []
+        assert_rows_are_fresh(updated)
 
 
 def test_a_small_change_updates_the_store_without_reloading_it(tmp_path, write_records, monkeypatch):
@@ -137,23 +139,30 @@ def test_an_update_draws_only_what_a_change_affects(tmp_path, write_records, mon
     moved = {"path": "src/tiles/cache.cc", "status": "renamed", "old_path": "src/cache.cc"}
     source = write_records(*old, home | {"number": 44, "title": "Move the cache", "files": [moved]})
     fresh = kg.build(source, tmp_path / "fresh")
-    drawn, write = [], RowWriter._write
-    monkeypatch.setattr(RowWriter, "write", lambda _: [])  # a small graph's own page is always drawn whole
-    monkeypatch.setattr(RowWriter, "_write", lambda rows, node: drawn.append(node.iri) or write(rows, node))
-    kg.build(source, tmp_path / "graph")
-    assert [iri.rpartition("/")[2] for iri in drawn] == ["42", "44", "42"]  # the last is the bug
-    for name in ("page", "search"):
-        assert derived(tmp_path / "graph", name) == derived(fresh.path, name)
+    drawn, write = [], RowWriter.write
+    monkeypatch.setattr(derive, "MOST_FIXES", 0)  # a small graph's own page is always drawn whole
+    monkeypatch.setattr(RowWriter, "write", lambda rows, node: drawn.append(node) or write(rows, node))
+    updated = kg.build(source, tmp_path / "graph")
+    assert [(type(node).__name__, node.iri.rpartition("/")[2]) for node in drawn] == [
+        ("Change", "42"),
+        ("Change", "44"),
+        ("Component", "tiles"),
+        ("Component", "cache.cc"),
+        ("Bug", "42"),
+    ]
+    assert derived(updated.path, "search") == derived(fresh.path, "search")
+    assert_rows_are_fresh(updated)
 
 
 def test_a_large_graph_keeps_its_page_in_step(tmp_path, write_records, monkeypatch):
     monkeypatch.setattr(derive, "MOST_FIXES", 0)
     ours, theirs = ({"repo": name} for name in ("acme/lib", "acme/app"))
     for records in ([DOUBLE_FREE | ours], [LEAK | ours], [LEAK | ours, FEATURE | theirs]):
-        source = write_records(*records)
-        updated = kg.build(source, tmp_path / "graph")
-    fresh = kg.build(source, tmp_path / "fresh")
-    assert (updated.path / "index.html").read_bytes() == (fresh.path / "index.html").read_bytes()
+        updated = kg.build(write_records(*records), tmp_path / "graph")
+    shards = embedded((updated.path / "index.html").read_text(), "shards")
+    titles = [[row[3] for row in shard["changes"]] for shard in shards]
+    assert titles == [[FEATURE["title"]], [LEAK["title"]]]
+    assert_rows_are_fresh(updated)
 
 
 def test_new_commits_are_added_to_the_stored_lines_whatever_their_ends(tmp_path):

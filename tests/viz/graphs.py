@@ -142,4 +142,6 @@ def crowd():
 
 
 def embedded(html, name):
-    return json.loads(re.search(rf'<script type="application/json" id="{name}">(.*?)</script>', html)[1])
+    return json.loads(
+        re.search(rf'<script type="application/json" id="{name}">(.*?)</script>', html, re.S)[1]
+    )

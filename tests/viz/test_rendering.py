@@ -21,7 +21,7 @@ def numbers(html):
 
 def main_components(html):
     (payload,) = embedded(html, "shards")
-    return {payload["components"][number][2] for number in payload["main"]}
+    return {payload["components"][number - len(payload["changes"])][2] for number in payload["main"]}
 
 
 def iri_of(label):

@@ -1,5 +1,5 @@
 // Turns the rows that payload.py wrote into objects that refer to each other.
-// A large graph has a shard of rows for each repository. Positions count within a shard.
+// A large graph has a shard of rows for each repository. Numbers count within a shard.
 
 import { byId } from "./dom.js";
 
@@ -76,18 +76,6 @@ function readComponent([packedIri, kind, label, project, parent, former, deleted
   return component;
 }
 
-for (const shard of shards) {
-  shard.components = shard.rows.components.map((row) => readComponent(row, shard));
-  for (const component of shard.components) {
-    component.parent = shard.components[component.parent];
-    component.parent?.children.push(component);
-  }
-}
-
-export const mainComponents = [
-  ...new Set(shards.flatMap((shard) => shard.rows.main.map((at) => shard.components[at]))),
-];
-
 /** Positions count code points, as in Python. */
 function titleQuote([start, end], title) {
   const part = (from, to) => [...title].slice(from, to).join("");
@@ -122,7 +110,7 @@ function readChange(row, shard) {
     author,
     url: url === true ? iri : url,
     role,
-    files: files.map((file) => shard.components[file]),
+    files,
     verdict: verdict && readFact(verdict, title),
     facts: facts.map((fact) => readFact(fact, title)),
     backlinks: [],
@@ -132,8 +120,20 @@ function readChange(row, shard) {
 
 for (const shard of shards) {
   shard.changes = shard.rows.changes.map((row) => readChange(row, shard));
-  shard.things = [...shard.changes, ...shard.components, ...classes];
+  shard.components = shard.rows.components.map((row) => readComponent(row, shard));
+  shard.things = []; // by number. Only an updated shard lists any, as they are no longer in order
+  [...shard.changes, ...shard.components, ...classes].forEach((thing, at) => {
+    shard.things[shard.rows.numbers?.[at] ?? at] = thing;
+  });
+  for (const component of shard.components) {
+    component.parent = shard.things[component.parent];
+    component.parent?.children.push(component);
+  }
 }
+
+export const mainComponents = [
+  ...new Set(shards.flatMap((shard) => shard.rows.main.map((at) => shard.things[at]))),
+];
 
 export const changes = shards.flatMap((shard) => shard.changes);
 changes.forEach((change, index) => Object.assign(change, { index }));
@@ -145,14 +145,14 @@ export const subjects = shards.flatMap((shard) => shard.rows.subjects.map((at) =
 
 const changesByIri = new Map(shards.length > 1 ? changes.map((change) => [change.iri, change]) : []);
 
-/** The end of a link or an edge: a position in this shard, or the IRI of a change in another. */
+/** The end of a link or an edge: a number in this shard, or the IRI of a change in another. */
 const readEnd = (end, shard) => (typeof end === "string" ? changesByIri.get(end) : shard.things[end]);
 
 /** A quote, and the change whose words it is. */
 const quoteFrom = (quote, source) => ({ quote: lazyQuote(quote, source?.title), source });
 
 function readMention([component, basis, quote, source], shard) {
-  return { component: shard.components[component], basis, ...quoteFrom(quote, shard.changes[source]) };
+  return { component: shard.things[component], basis, ...quoteFrom(quote, shard.things[source]) };
 }
 
 function readLink([relation, target, label, url, basis, quote], source, shard) {
@@ -181,6 +181,7 @@ function readRepair([kinds, ...named], title, shard) {
 for (const shard of shards) {
   shard.changes.forEach((change, at) => {
     const [links, edges, repair] = shard.rows.changes[at].slice(-3);
+    change.files = change.files.map((file) => shard.things[file]);
     change.links = links.map((link) => readLink(link, change, shard));
     change.edges = edges.map((edge) => readEdge(edge, change, shard));
     change.repair = repair && readRepair(repair, change.title, shard);
@@ -192,7 +193,7 @@ function readStory([explanation, fault, triggers, repair, behaviours], shard) {
   const readWords = ([basis, by, quote, source]) => ({
     basis,
     by,
-    ...quoteFrom(quote, shard.changes[source]),
+    ...quoteFrom(quote, shard.things[source]),
   });
   return {
     explanation: explanation && readWords(explanation),
@@ -200,11 +201,11 @@ function readStory([explanation, fault, triggers, repair, behaviours], shard) {
     triggers: triggers.map(readWords),
     repair: repair && readWords(repair),
     behaviours: behaviours.map(([actor, name, target, quote, source]) => ({
-      actor: shard.components[actor],
+      actor: shard.things[actor],
       name,
-      target: shard.components[target],
+      target: shard.things[target],
       basis: "stated",
-      ...quoteFrom(quote, shard.changes[source]),
+      ...quoteFrom(quote, shard.things[source]),
     })),
   };
 }
@@ -212,16 +213,16 @@ function readStory([explanation, fault, triggers, repair, behaviours], shard) {
 function readBug([iri, fixes, date, guessed, places, claims, mentions, story], shard) {
   return {
     iri: readIri(iri, shard),
-    fixes: fixes.map((at) => shard.changes[at]),
+    fixes: fixes.map((at) => shard.things[at]),
     date,
     guessed,
     ranked: places !== null,
-    places: (places ?? []).map((at) => shard.components[at]),
+    places: (places ?? []).map((at) => shard.things[at]),
     claims: claims.map(([id, basis, isGuess, source]) => ({
       concept: concepts.get(id),
       basis,
       isGuess,
-      source: shard.changes[source],
+      source: shard.things[source],
     })),
     mentions: mentions.map((row) => readMention(row, shard)),
     story: story && readStory(story, shard),
