@@ -6,7 +6,7 @@ import kg
 PACKAGE = Path(kg.__file__).parent
 # A module imports only from its own layer or an earlier one.
 LAYERS = [
-    {"batches", "errors", "model", "sample"},
+    {"batches", "errors", "model", "sample", "tables"},
     {"code", "text"},
     {"ontology"},
     {"sources"},

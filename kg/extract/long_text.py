@@ -25,8 +25,8 @@ def long_text_warnings(records: Iterable[PullRequest]) -> list[Problem]:
 
 
 def _is_long(record: PullRequest) -> bool:
-    texts = (record.body, *(comment.body for comment in record.comments))
-    return max(map(len, texts)) > 2 * READ_AT_EACH_END + 2
+    longest = max([len(each.body) for each in record.comments]) if record.comments else 0
+    return max(longest, len(record.body)) > 2 * READ_AT_EACH_END + 2
 
 
 def _ends(text: str) -> str:

@@ -14,6 +14,7 @@ from kg.link.groundwork import Groundwork, outlined
 from kg.link.in_effect import mark_in_effect
 from kg.link.index import Index
 from kg.link.layers import Layers
+from kg.link.named import named_components
 from kg.link.neighbours import Neighbours, find_targets
 from kg.link.node import Node
 from kg.link.other_names import current_names, suggest_former_names
@@ -35,6 +36,7 @@ from kg.model import (
     Settings,
     Story,
 )
+from kg.model.facts import PATH_KINDS
 
 
 def link(
@@ -44,19 +46,20 @@ def link(
     histories: Sequence[History],
     concepts: dict[str, Concept],
     settings: Settings,
-    neighbours: Neighbours | None = None,
-    groundwork: Groundwork | None = None,
 ) -> tuple[Knowledge, list[Problem]]:
-    """Link the records that `merge_records` gave, in its order, each with its facts.
+    """Link the records that `merge_records` gave, in its order, each with its facts."""
+    names = current_names(records, settings)
+    neighbours = Neighbours(names, find_targets(zip(records, facts, strict=True), names), {})
+    return link_changes(Groundwork(records, histories, settings, names), facts, concepts, neighbours)
 
-    With `neighbours`, they are only some of a graph's repositories, and links may lead into the others.
-    """
-    if neighbours is None:
-        names = current_names(records, settings)
-        neighbours = Neighbours(names, find_targets(records, facts, names), {})
-    groundwork = groundwork or Groundwork(records, histories, settings, neighbours.names)
+
+def link_changes(
+    groundwork: Groundwork, facts: Sequence[Facts], concepts: dict[str, Concept], neighbours: Neighbours
+) -> tuple[Knowledge, list[Problem]]:
+    """Those of the groundwork, whose links may lead into the repositories of `neighbours`."""
     groundwork.add_facts(facts)
     indexes, trees, components = groundwork.indexes, groundwork.trees, groundwork.components
+    settings = groundwork.settings
     known = indexes | {key: outlined(key, outline, settings) for key, outline in neighbours.outlines.items()}
     nodes = {node.iri: node for index in known.values() for node in index.nodes}
 
@@ -73,29 +76,24 @@ def link(
         mark_backports(index, nodes)
         mark_in_effect(index.nodes, undone_by[key], nodes)
         groups = group_fixes(index.nodes, nodes)
-        catalog = Catalog(key, [node for group in groups for node in group.fixes], trees[key], components)
-        bugs += [
-            layers.add_to(with_story(describe(group, catalog), group.fixes, catalog)) for group in groups
-        ]
+        fixes = [node for group in groups for node in group.fixes]
+        catalog = Catalog(key, fixes, trees[key], components, index.notes.usages)
+        for group in groups:
+            catalog.turn_to(group.fixes[0])
+            bugs.append(layers.add_to(with_story(describe(group, catalog), group.fixes, catalog), catalog))
 
     fixed = defaultdict(list)
     for bug in bugs:
         for iri in bug.fixes:
             fixed[iri].append(bug.iri)
-    knowledge = Knowledge(
-        concepts=concepts,
-        projects={
-            key: _project(index, groundwork.histories.get(key)) for key, index in indexes.items() if key
-        },
-        changes={
-            node.iri: _freeze(node, tuple(fixed.get(node.iri, ())))
-            for index in indexes.values()
-            for node in index.nodes
-        },
-        bugs={bug.iri: bug for bug in bugs},
-        components={iri: components[iri] for iri in sorted(components)},
-    )
-    return knowledge, problems
+    changes = {node.iri: _freeze(node, tuple(fixed.get(node.iri, ()))) for node in groundwork.nodes}
+    named = named_components(changes.values(), bugs, components)
+    kept = (iri for iri, each in components.items() if each.kind in PATH_KINDS or iri in named)
+    projects = {key: _project(index, groundwork.histories.get(key)) for key, index in indexes.items() if key}
+    by_iri = {bug.iri: bug for bug in bugs}
+    return Knowledge(
+        concepts, projects, changes, by_iri, {iri: components[iri] for iri in sorted(kept)}
+    ), problems
 
 
 def _project(index: Index, history: History | None) -> Project:

@@ -1,13 +1,13 @@
 """Backports that name no number: found by their subject, their patch or their title."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from kg.link import titles
 from kg.link.changed_lines import changed_lines, quote_line
 from kg.link.index import Index, close_in_time, could_copy, nearest
 from kg.link.node import Node
 from kg.link.patch_matching import WITHIN, link_equal_patches, link_shared_lines
-from kg.model import Edge, Evidence
+from kg.model import Edge, Evidence, PullRequest
 from kg.model.facts import ADAPTED, STACKED
 
 OWN_PART = 0.5  # a release change of whose files its one known member explains fewer is a bundle
@@ -23,7 +23,7 @@ def link_backports(index: Index, nodes: Mapping[str, Node]) -> None:
     if released:
         link_equal_patches(index.nodes)
         unsettled = [node for node in released if not _is_settled(node, nodes)]
-        link_shared_lines(unsettled, [n for n in index.nodes if not n.on_release and n.role != "revert"])
+        link_shared_lines(unsettled, [n for n in index.nodes if not n.on_release])
     for node in released:
         _by_listed_titles(node, index)
         _by_mention(node, nodes)
@@ -58,15 +58,19 @@ def _by_claimed_number(node: Node, index: Index) -> None:
         node.connect("backportOf", original, "stated", "same-subject", node.title_evidence())
 
 
-def _by_listed_titles(node: Node, index: Index) -> None:
-    """A squashed bundle lists the subjects of its commits."""
+def listed_titles(record: PullRequest) -> Iterator[tuple[str, Evidence]]:
+    """A squashed bundle lists the subjects of its commits. Each comes folded."""
     start = 0
-    for line in node.record.body.split("\n"):
-        title = titles.loose(line[2:]) if line.startswith(("* ", "- ")) else ""
-        if titles.is_distinctive(title) and (original := _titled_original(node, title, index)):
-            evidence = Evidence("body", line[2:].rstrip(), start + 2)
-            node.connect("backportOf", original, "inferred", "listed-title", evidence, 0.8)
+    for line in record.body.split("\n"):
+        if line.startswith(("* ", "- ")) and titles.is_distinctive(title := titles.loose(line[2:])):
+            yield title, Evidence("body", line[2:].rstrip(), start + 2)
         start += len(line) + 1
+
+
+def _by_listed_titles(node: Node, index: Index) -> None:
+    for title, evidence in listed_titles(node.record):
+        if original := _titled_original(node, title, index):
+            node.connect("backportOf", original, "inferred", "listed-title", evidence, 0.8)
 
 
 def _by_mention(node: Node, nodes: Mapping[str, Node]) -> None:

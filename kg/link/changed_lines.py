@@ -1,7 +1,7 @@
 """The lines that a change adds and removes, in a form that survives a cherry-pick."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from kg.code.diffs import changed_lines_of, squeezed
@@ -30,18 +30,22 @@ def changed_lines(node: Node) -> Lines:
     return lines
 
 
-def changes_by_line(lines: Iterable[Line], nodes: Iterable[Node]) -> dict[Line, list[Node]]:
-    """The changes that have each of these lines. Only files of the same name are opened."""
+def every_line(node: Node) -> list[Line]:
+    """Also the short ones and those that only moved."""
+    return [(_name(file), text) for file in node.record.files if file.patch for text in _unspaced(file)]
+
+
+def holding(lines: Iterable[Line], nodes: Iterable[Node]) -> Iterator[tuple[Node, list[Line]]]:
+    """Each change that has any of these lines, and which. Only files of the same name are opened."""
     wanted: dict[str, set[str]] = defaultdict(set)
     for name, text in lines:
         wanted[name].add(text)
-    holders = defaultdict(list)
     for node in nodes:
-        for file in node.record.files:
-            if file.patch and (name := _name(file)) in wanted:
-                for text in wanted[name].intersection(_unspaced(file)):
-                    holders[name, text].append(node)
-    return holders
+        named = ((name, file) for file in node.record.files if file.patch and (name := _name(file)) in wanted)
+        if own := [
+            (name, text) for name, file in named for text in wanted[name].intersection(_unspaced(file))
+        ]:
+            yield node, own
 
 
 def quote_line(node: Node, among: Lines) -> Evidence | None:

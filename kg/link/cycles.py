@@ -37,9 +37,9 @@ def break_cycles(nodes: Mapping[str, Node]) -> None:
             node.role = "original"
 
 
-def lineage_arcs(knowledge: Knowledge) -> list[Arc]:
+def lineage_arcs(knowledge: Knowledge, positions: Iterable[int]) -> list[Arc]:
     """Those of one repository. Cycles that pass through several show only among the arcs of all."""
-    changes = enumerate(knowledge.changes.values())
+    changes = zip(positions, knowledge.changes.values(), strict=True)
     return [arc for at, c in changes if c.edges for arc in _arcs(c.iri, c.record, at, c.edges)]
 
 

@@ -43,7 +43,7 @@ def group_fixes(ordered: Sequence[Node], nodes: Mapping[str, Node]) -> list[FixG
     for group in groups.values():
         for node in (*group.fixes, *group.bundles):
             _mark_as_fix(node, copies.get(node, []))
-    return list(groups.values())
+    return sorted(groups.values(), key=lambda group: group.fixes[0].position)
 
 
 class _DisjointSets:

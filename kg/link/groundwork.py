@@ -1,12 +1,17 @@
 """The part of linking that needs no facts, and so can run while they are extracted."""
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence, Set
+from copy import copy
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
-from kg.link.index import Index
+from kg.link.first_changes import first_changes
+from kg.link.index import Index, Notes
 from kg.link.naming import name_records
 from kg.link.neighbours import Outline
 from kg.link.node import Node
@@ -30,7 +35,7 @@ class Groundwork:
         settings: Settings,
         names: Mapping[str, str],
     ) -> None:
-        self._settings = settings
+        self.settings = settings
         self._places: dict[str, list[int]] = defaultdict(list)  # of each project's records
         for at, record in enumerate(records):
             self._places[record.project].append(at)
@@ -44,6 +49,32 @@ class Groundwork:
             live = frozenset(history.live_paths) if history else None
             self.trees[key] = Tree(key, index.nodes, live or None, preferences_of(settings), self.components)
 
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return [node for index in self.indexes.values() for node in index.nodes]
+
+    @cached_property
+    def touches(self) -> list[int]:
+        """For each change, a hash of its files."""
+        return [xxh3_64_intdigest("".join(node.touches).encode()) for node in self.nodes]
+
+    @cached_property
+    def first_changes(self) -> dict[str, list[int]]:
+        return first_changes(self.nodes)
+
+    def history_of(self, file: str) -> list[tuple[str, str]]:
+        """The IRI and title of its first changes."""
+        return [(self.nodes[at].iri, self.nodes[at].record.title) for at in self.first_changes.get(file, ())]
+
+    def part(self, positions: Set[int], notes: Notes) -> "Groundwork":
+        """Some changes of the only project, to be linked by themselves. This groundwork stays unused."""
+        ((key, index),) = self.indexes.items()
+        part = copy(self)
+        part.nodes = [dataclasses.replace(index.nodes[at], edges={}) for at in sorted(positions)]
+        part.indexes = {key: Index(index.namer, part.nodes, notes.without(positions))}
+        part.components = dict(self.components)
+        return part
+
     def make_tables(self) -> None:
         """Those that links would make when they first need them."""
         for index in self.indexes.values():
@@ -51,11 +82,11 @@ class Groundwork:
 
     def add_facts(self, facts: Sequence[Facts]) -> None:
         """One for each record."""
-        if self._settings.aliases or self._settings.ignore:
-            facts = list(map(preferences_of(self._settings).apply_to_facts, facts))
+        preferences = preferences_of(self.settings) if self.settings.aliases or self.settings.ignore else None
         for key, index in self.indexes.items():
-            for node, at in zip(index.nodes, self._places[key], strict=True):
-                node.facts = facts[at]
+            for node in index.nodes:
+                found = facts[self._places[key][node.position]]
+                node.facts = preferences.apply_to_facts(found) if preferences else found
 
 
 def outlined(key: str, outline: Outline, settings: Settings) -> Index:
@@ -85,6 +116,8 @@ def _histories(
     """By project. Of two clones the one with the later tip counts; its records may have got another name."""
     if not histories:
         return {}
+    if len(histories) == 1 and histories[0].project in projects:
+        return {histories[0].project: histories[0]}
     tips = {history.default.tip for history in histories}
     dates = {record.sha: record.merged_at or "" for record in records if record.sha in tips}
     clones = {(record.root, record.host, record.repo): record for record in records if record.root}

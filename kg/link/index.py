@@ -3,15 +3,19 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cached_property
+
+import msgspec
 
 from kg.link import titles
 from kg.link.hashes import Hashes
 from kg.link.naming import Namer
 from kg.link.node import Node
-from kg.model import Target
+from kg.link.usage import Usage
+from kg.model import PullRequest, Target
+from kg.tables import without
 
 NEAREST = 50  # of the changes with one title, only so many are compared; "update" has thousands
 MOST_DAYS = 365  # between changes whose likeness alone links them
@@ -20,12 +24,27 @@ MOST_DAYS_AHEAD = 90  # by which a release may get a change before the default b
 _REVISION = re.compile(r"(?:Differential Revision|PiperOrigin-RevId):\s{0,9}(?:\S{0,80}/)?(D?\d+)")
 
 
-class Index:
-    """Each table is made when first needed. `nodes` are oldest first."""
+class Notes(msgspec.Struct):
+    """What each change adds to the counts over its whole project, by its position."""
 
-    def __init__(self, namer: Namer, nodes: list[Node]) -> None:
+    usages: dict[int, Usage] = msgspec.field(default_factory=dict)
+    # Each other repository that it links to, and whether the link would fit its own.
+    name_checks: dict[int, list[tuple[str, bool]]] = msgspec.field(default_factory=dict)
+
+    def without(self, positions: Collection[int]) -> "Notes":
+        return Notes(without(self.usages, positions), without(self.name_checks, positions))
+
+
+class Index:
+    """Each table is made when first needed. `nodes` are oldest first.
+
+    Where they are only some of the project's changes, `notes` starts with those of the others.
+    """
+
+    def __init__(self, namer: Namer, nodes: list[Node], notes: Notes | None = None) -> None:
         self.namer = namer
         self.nodes = nodes
+        self.notes = notes or Notes()
 
     def make_tables(self) -> None:
         """Those that any long history needs, for a caller that has time now."""
@@ -127,9 +146,14 @@ class Index:
         """A revert may repeat its target's revision, so the first to state one has it."""
         revisions: dict[str, Node] = {}
         for node in self.nodes:
-            for revision in _REVISION.findall(node.record.body):
+            for revision in revisions_of(node.record):
                 revisions.setdefault(revision, node)
         return revisions
+
+
+def revisions_of(record: PullRequest) -> list[str]:
+    """Those that an import tool noted in its description."""
+    return _REVISION.findall(record.body) if "Rev" in record.body else []
 
 
 def shares_branch(later: Node, earlier: Node) -> bool:

@@ -4,14 +4,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from kg.link.naming import component_iri
+from kg.link.catalog import Catalog
 from kg.link.preferences import glob_pattern
 from kg.model import Bug, Component, Evidence, Mention, Settings
 
 
 class Layers:
-    """Adds to `components` each layer in which a bug was."""
-
     def __init__(self, settings: Settings, components: dict[str, Component]) -> None:
         self._components = components
         globs = [(glob, name) for name, paths in settings.layers for glob in paths]
@@ -20,13 +18,12 @@ class Layers:
         self._patterns = [(glob_pattern([glob]), name) for glob, name in globs]
         self._layer_of = cache(self._find_layer)
 
-    def add_to(self, bug: Bug) -> Bug:
+    def add_to(self, bug: Bug, catalog: Catalog) -> Bug:
         """The bug, which affects the layers of its files too."""
         found: dict[str, tuple[str, str, Mention]] = {}
         for file in (self._components[iri] for iri in bug.affects if self._patterns):
             if file.kind == "file" and (name := self._layer_of(file.iri)):
-                iri = component_iri(file.project, "layer", name)
-                self._components.setdefault(iri, Component(iri, "layer", name, file.project))
+                iri = catalog.layer(name)
                 why = Mention(name, "layer", "patch", "layer-of-file", Evidence("path", file.label))
                 found.setdefault(iri, (iri, bug.fixes[0], why))
         if not found:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -45,14 +45,12 @@ def project_of(link: Link, record: PullRequest) -> str:
     return f"{target.host or record.host}/{target.repo}".lower() if target.repo else record.project
 
 
-def find_targets(
-    records: Sequence[PullRequest], facts: Sequence[Facts], names: Mapping[str, str]
-) -> dict[str, Targets]:
+def find_targets(found: Iterable[tuple[PullRequest, Facts]], names: Mapping[str, str]) -> dict[str, Targets]:
     """By each project that the records link to."""
     spellings: dict[str, set[str]] = defaultdict(set)
     issues: dict[str, set[int]] = defaultdict(set)
-    for record, found in zip(records, facts, strict=True):
-        for link in (renamed(link, names) for link in found.links):
+    for record, facts in found:
+        for link in (renamed(link, names) for link in facts.links):
             project = project_of(link, record)
             spellings[project].add(link.target.repo or "")
             if link.relation == "closes" and link.target.number is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -30,6 +31,11 @@ class Node:
     adds_calls: tuple[tuple[str, Mention], ...] = ()
     removes_calls: tuple[tuple[str, Mention], ...] = ()
     modelled_on: tuple[tuple[str, Mention], ...] = ()
+    # What its linking depended on, for the ledger.
+    compared_lines: Collection[
+        tuple[str, str]
+    ] = ()  # with those of a release's or the default branch's changes
+    topics: Collection[str] = ()  # the names that were looked up for it or its bug
 
     @property
     def landed(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from kg.link.index import Index
+from kg.link.node import Node
 from kg.model import Link, Problem, PullRequest, Settings
 
 _LINKS_OF_AN_UNLIKE_NAME = 3  # so many must fit before a name unlike the current one is suggested
@@ -96,23 +97,27 @@ def suggest_former_names(
 
 
 def _names_that_fit(index: Index, own: str, indexes: Mapping[str, Index]) -> list[str]:
-    """A link fits if its number is that of an earlier pull request here that changed one of its files."""
-    tried: Counter[str] = Counter()
-    fitting: Counter[str] = Counter()
     for node in index.nodes:
-        for link in node.facts.links:
-            name, host = (link.target.repo or "").lower(), link.target.host or node.record.host
-            if name and link.target.number and host == node.record.host and f"{host}/{name}" not in indexes:
-                found = index.numbered(link.target.sigil, link.target.number)
-                if found and found is not node:
-                    tried[name] += 1
-                    fitting[name] += bool(found.position < node.position and node.covers(found))
+        if node.facts.links and (checks := list(_check_names(node, index, indexes))):
+            index.notes.name_checks[node.position] = checks
+    checks = [check for each in index.notes.name_checks.values() for check in each]
+    tried, fitting = Counter(name for name, _ in checks), Counter(name for name, fits in checks if fits)
     return [
         name
         for name in sorted(fitting)
         if 2 * fitting[name] >= tried[name]
         and fitting[name] >= (1 if _are_alike(name, own.lower()) else _LINKS_OF_AN_UNLIKE_NAME)
     ]
+
+
+def _check_names(node: Node, index: Index, indexes: Mapping[str, Index]) -> Iterator[tuple[str, bool]]:
+    """A link fits if its number is that of an earlier pull request here that changed one of its files."""
+    for link in node.facts.links:
+        name, host = (link.target.repo or "").lower(), link.target.host or node.record.host
+        if name and link.target.number and host == node.record.host and f"{host}/{name}" not in indexes:
+            found = index.numbered(link.target.sigil, link.target.number)
+            if found and found is not node:
+                yield name, bool(found.position < node.position and node.covers(found))
 
 
 def _are_alike(one: str, other: str) -> bool:

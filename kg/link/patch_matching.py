@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from kg.link import titles
-from kg.link.changed_lines import Lines, changed_lines, changes_by_line, quote_line, quote_patch
+from kg.link.changed_lines import Line, Lines, changed_lines, holding, quote_line, quote_patch
 from kg.link.index import NEAREST, close_in_time, could_copy, nearest
 from kg.link.node import Node
 from kg.model.facts import FRAGMENT
@@ -35,8 +35,13 @@ def link_equal_patches(ordered: Sequence[Node]) -> None:
 def link_shared_lines(released: Sequence[Node], mainline: Sequence[Node]) -> None:
     """A release change that holds the lines of a default-branch change, or is held by one."""
     lines_of = cache(changed_lines)
-    holders = changes_by_line((line for node in released for line in lines_of(node)), mainline)
+    holders: dict[Line, list[Node]] = defaultdict(list)
+    for original, lines in holding((line for node in released for line in lines_of(node)), mainline):
+        original.compared_lines = lines
+        for line in lines if original.role != "revert" else ():
+            holders[line].append(original)
     for node in released:
+        node.compared_lines = lines_of(node)
         shared: dict[Node, Lines] = defaultdict(set)
         for line in lines_of(node):
             for original in holders.get(line, ())[-NEAREST:]:

@@ -31,6 +31,8 @@ def resolve_links(indexes: Mapping[str, Index], neighbours: Neighbours) -> None:
     for project, links in unread.items():
         targets = neighbours.targets[project]
         namer = indexes[project].namer if project in indexes else name_project(project, targets.spellings)
+        for node, _ in links if project not in indexes else ():
+            node.topics = {*node.topics, project}  # how any other link spells it counts
         _connect_unread(links, namer, set(targets.issues))
 
 

@@ -40,12 +40,12 @@ class Tree:
                 node.sweeping = len(roles) - roles.count("generated") - roles.count("vendored") > SWEEPING
 
     def changed(self, path: str, node: Node) -> str | None:
-        """The file that a change knew under this path."""
+        """The file among its own that a change knew under this path."""
         for iri in node.touches[:SWEEPING]:
             file = self._components[iri]
             if path == file.label or path in file.former_labels:
                 return iri
-        return self.file(path)
+        return None
 
     def file(self, name: str) -> str | None:
         """The file with this path, now or earlier, or the only one whose path ends so."""

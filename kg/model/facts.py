@@ -7,6 +7,7 @@ from kg.model.base import Frozen
 Basis = Literal["curated", "stated", "patch", "model", "inferred"]
 Mood = Literal["did", "omitted", "should"]
 ComponentKind = Literal["symbol", "file", "directory", "backend", "area", "layer"]
+PATH_KINDS = ("file", "directory")
 Relation = Literal[
     "closes", "reverts", "relands", "backportOf", "importedFrom", "introducedBy", "followsUp", "mentions"
 ]

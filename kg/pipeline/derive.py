@@ -12,29 +12,20 @@ from functools import partial
 from msgspec.structs import replace
 
 from kg.analysis.similar.glossary import Glossary, load_glossary
-from kg.analysis.similar.index import IndexedBug
 from kg.annotate.trust import Score
 from kg.link.cycles import Arc, arcs_to_cut
-from kg.link.groundwork import Groundwork
 from kg.link.neighbours import Neighbours, Targets, find_targets, join_targets
 from kg.model import Knowledge, Problem, Progress, Settings
 from kg.model.base import Frozen
 from kg.ontology.taxonomy import load_schema, read_concepts
 from kg.pipeline.fingerprint import fingerprint
-from kg.pipeline.linking import (
-    Files,
-    Linked,
-    LinkJob,
-    LinkResult,
-    link_packed,
-    link_repository,
-    pack_job,
-    unpack_result,
-)
+from kg.pipeline.link_jobs import Files, Linked, LinkJob, LinkResult, pack_job, unpack_result
+from kg.pipeline.linking import link_packed, link_repository
 from kg.pipeline.memory import release_memory
 from kg.pipeline.opinions import OpinionFinder
+from kg.pipeline.preparation import Preparation
 from kg.pipeline.repositories import Repositories
-from kg.pipeline.repository_facts import Records, RepositoryFacts
+from kg.pipeline.repository_facts import Loaded, RepositoryFacts
 from kg.pipeline.storing import GraphStore, TooMuchChangeError
 from kg.pipeline.workers import Workers, in_order
 from kg.store.counts import add_up
@@ -44,7 +35,7 @@ from kg.store.manifest import Counts, Source
 from kg.store.schema import describe_schema
 from kg.viz.network import MOST_FIXES
 from kg.viz.page import Frame, render_frame, render_page
-from kg.viz.payload import Drawing, Shard
+from kg.viz.payload import Shard
 
 _WORTH_RELEASING = 2_000  # records; a smaller repository leaves too little memory behind
 
@@ -83,7 +74,7 @@ class Derivation:
         self._glossary = older.read_derived("glossary", Glossary) if older else load_glossary(settings.turtle)
         self._status: dict[str, _Status] = {}
         self._unwritten: tuple[str, Files] = "", ()
-        self._groundwork: dict[str, Groundwork] = {}
+        self._prepared: dict[str, Preparation] = {}
         self._facts = RepositoryFacts(generation, self._opinions, workers, progress)
 
     def run(self) -> tuple[Counts, list[Problem]]:
@@ -118,18 +109,26 @@ class Derivation:
                 changed[key] = digest
         repositories = (self._repositories.by_key[key] for key in changed)
         for key, records, facts in self._facts.extract(repositories, self._prepare_linking):
-            targets = find_targets(records, facts, self._repositories.names)
-            self._status[key] = _Status(changed[key], targets, self._opinions.score(records, facts))
-            del records, facts  # before the next repository is loaded
+            linking = ((records[at], facts[at]) for at in facts.with_links())
+            targets = find_targets(linking, self._repositories.names)
+            linked = self._status[key].linked if key in self._status else None
+            self._status[key] = _Status(
+                changed[key], targets, self._opinions.score(records, facts), linked=linked
+            )
+            del records, facts, linking  # before the next repository is loaded
         self._status = dict(sorted(self._status.items()))
         self._opinions.judge(status.scores for status in self._status.values())
 
-    def _prepare_linking(self, loaded: Records) -> None:
+    def _prepare_linking(self, key: str, loaded: Loaded) -> None:
         """Do the part that needs no facts, unless a cluster will link."""
-        for key, records in () if self._workers.cluster else loaded.items():
-            repository, names = self._repositories.by_key[key], self._repositories.names
-            self._groundwork[key] = Groundwork(records, repository.histories(), repository.settings, names)
-            self._groundwork[key].make_tables()
+        if not self._workers.cluster:
+            self._prepared[key] = self._preparation(key, loaded)
+            self._prepared[key].work_ahead()
+
+    def _preparation(self, key: str, loaded: Loaded) -> Preparation:
+        repository, status = self._repositories.by_key[key], self._status.get(key)
+        linked = status.linked if status else None
+        return Preparation(self._generation, repository, loaded, self._repositories.names, linked)
 
     def _link_and_store(self, older: Generation | None) -> None:
         """Into a copy of the `older` store, or else a new one."""
@@ -170,7 +169,7 @@ class Derivation:
         keys = [key for key, stamp in stamps.items() if self._status[key].stamp != stamp]
         keys.sort(key=lambda key: not self._facts.is_loaded(key))
         cluster = self._workers.cluster
-        started = (self._start(key, self._job(key, targets, store)) for key in keys)
+        started = (self._start(key, targets, store) for key in keys)
         results = in_order(started, ahead=cluster.size if cluster else 0)
         for done, key in enumerate(keys):
             self._progress("Linking", done, len(keys) if len(keys) > 1 else None)
@@ -185,32 +184,33 @@ class Derivation:
         others = [(targets[to], to in self._status and self._status[to].digest) for to in status.targets]
         return fingerprint((status.digest, status.cuts, others, self._opinions.distrusted))
 
-    def _job(self, key: str, targets: dict[str, Targets], store: GraphStore) -> LinkJob:
+    def _start(self, key: str, targets: dict[str, Targets], store: GraphStore) -> Callable[[], LinkResult]:
         repository, status = self._repositories.by_key[key], self._status[key]
         read = {
             to: self._repositories.by_key[to] for to in status.targets if to != key and to in self._status
         }
         outlines = {to: other.outline() for to, other in read.items()}
         own_targets = {to: targets[to] for to in status.targets}
-        records, facts, problems = self._facts.take(repository)
-        self._status[key] = replace(status, problems=tuple(problems))
-        return LinkJob(
-            records,
-            facts,
-            repository.histories(),
+        loaded, weighed = self._facts.take(repository)
+        prepared = self._prepared.pop(key, None) or self._preparation(key, loaded)
+        self._status[key] = replace(status, problems=tuple(weighed.problems))
+        job = LinkJob(
+            loaded.records,
+            loaded.marks,
+            weighed.facts,
+            weighed.positions,
+            prepared.histories,
             self._concepts,
             repository.settings,
             Neighbours(self._repositories.names, own_targets, outlines),
             status.cuts,
             store.digests(key),
             self._glossary,
-            self._generation.find_derived("search", dict[str, IndexedBug], key) or {},
-            self._generation.find_derived("page", Drawing, key),
+            prepared.indexed,
+            prepared.drawn,
         )
-
-    def _start(self, key: str, job: LinkJob) -> Callable[[], LinkResult]:
         if not self._workers.cluster:
-            return partial(link_repository, job, self._groundwork.pop(key, None))
+            return partial(link_repository, job, prepared.groundwork, prepared.past)
         wait = self._workers.cluster.start(link_packed, pack_job(job))
         return lambda: unpack_result(wait())
 

@@ -1,6 +1,7 @@
 """Extract facts in batches, skipping the records that have not changed."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -27,21 +28,38 @@ class Extraction:
         self.inputs = inputs
         self.keys = list(map(fingerprint, inputs))
         self.cache = {key: known[key] for key in self.keys if key in known}  # to pass next time
-        self._decoded: dict[bytes, Facts] = {}
 
     @classmethod
     def of(cls, records: Sequence[PullRequest], known: FactCache) -> "Extraction":
         return cls([(_as_extracted(record), ()) for record in strip_templates(records)], known)
 
-    def decode(self) -> None:
-        """The facts that are known so far."""
-        decode, done = msgspec.msgpack.Decoder(Facts).decode, self._decoded
-        done.update({key: decode(facts) for key, facts in self.cache.items() if key not in done})
+    def marks(self, records: Sequence[PullRequest]) -> list[bytes]:
+        """For each of the records that it is `of`, a hash of all of it and of what the extractor sees."""
+        return [
+            key if seen is record else fingerprint((key, record.body, record.landing))
+            for record, (seen, _), key in zip(records, self.inputs, self.keys, strict=True)
+        ]
 
-    def facts(self) -> list[Facts]:
-        self.decode()
-        decoded, self._decoded = self._decoded, {}
-        return [decoded[key] for key in self.keys]
+    def facts(self) -> list[bytes]:
+        return list(map(self.cache.__getitem__, self.keys))
+
+
+class Decoded(Sequence[Facts]):
+    """Encoded facts that are decoded as they are asked for. An update asks for few."""
+
+    def __init__(self, encoded: Sequence[bytes]) -> None:
+        self._encoded = encoded
+        self._decode = msgspec.msgpack.Decoder(Facts).decode
+
+    def __len__(self) -> int:
+        return len(self._encoded)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._decode(self._encoded[at])
+
+    def with_links(self) -> list[int]:
+        """The positions of those that may have any. An empty field is not encoded."""
+        return [at for at, facts in enumerate(self._encoded) if b"\xa5links" in facts]
 
 
 class HeadStart:
@@ -89,8 +107,6 @@ def run_extractions(
     batches = workers.extract(pending, BATCH_SIZE)
     if meanwhile:
         meanwhile()
-    for extraction in extractions:
-        extraction.decode()
     for batch in batches:
         found |= batch
         progress("Extracting facts", len(found), len(pending))
@@ -108,11 +124,11 @@ def extract_facts(
     run_extractions([extraction], workers, progress)
     facts = extraction.facts()
     weigh_opinions(facts, extraction, opinions, {}, workers, progress)
-    return facts
+    return list(Decoded(facts))
 
 
 def weigh_opinions(
-    facts: list[Facts],
+    facts: list[bytes],
     first: Extraction,
     opinions: Opinions,
     known: FactCache,
@@ -122,8 +138,9 @@ def weigh_opinions(
     """Read each record that has opinions again with them, and put the outcome in its place in `facts`."""
     again = Extraction([(first.inputs[at][0], strongest(given)) for at, given in opinions.items()], known)
     run_extractions([again], workers, progress)
-    for (at, given), found in zip(opinions.items(), again.facts(), strict=True):
-        facts[at] = replace(found, opinions=(own_opinion(facts[at]), *given))
+    own = Decoded(facts)
+    for (at, given), found in zip(opinions.items(), Decoded(again.facts()), strict=True):
+        facts[at] = msgspec.msgpack.encode(replace(found, opinions=(own_opinion(own[at]), *given)))
     return again.cache
 
 

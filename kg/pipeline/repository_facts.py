@@ -1,12 +1,11 @@
 """The facts of each repository's records, with only a few thousand records in memory at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from kg.extract.long_text import long_text_warnings
-from kg.model import Facts, Problem, Progress, PullRequest
-from kg.pipeline.extraction import Extraction, FactCache, run_extractions, weigh_opinions
+from kg.model import Problem, Progress, PullRequest
+from kg.pipeline.extraction import Decoded, Extraction, FactCache, run_extractions, weigh_opinions
 from kg.pipeline.memory import free_later
 from kg.pipeline.opinions import OpinionFinder
 from kg.pipeline.repositories import Repository
@@ -16,14 +15,24 @@ from kg.store.generation import Generation
 
 _RECORDS_TOGETHER = 5_000  # smaller repositories are extracted in groups, to keep the workers busy
 
-Records = dict[str, list[PullRequest]]
-"""The merged records of some repositories, by their keys."""
 
+class Loaded(NamedTuple):
+    """One repository's merged records. Their facts are whole once the extraction has run."""
 
-class _Extracted(NamedTuple):
     records: list[PullRequest]
+    marks: list[bytes]
     extraction: Extraction
-    facts: list[Facts]
+
+
+class Weighed(NamedTuple):
+    """Their facts under all that models and people have said."""
+
+    facts: list[bytes]
+    positions: list[int]  # of those that anything was said of
+    problems: list[Problem]
+
+
+Meanwhile = Callable[[str, Loaded], None]
 
 
 class RepositoryFacts:
@@ -36,52 +45,53 @@ class RepositoryFacts:
         self._opinions = opinions
         self._workers = workers
         self._progress = progress
-        self._loaded: dict[str, _Extracted] = {}  # the last group
+        self._loaded: dict[str, Loaded] = {}  # the last group
 
     def extract(
-        self, repositories: Iterable[Repository], meanwhile: Callable[[Records], None]
-    ) -> Iterator[tuple[str, list[PullRequest], list[Facts]]]:
+        self, repositories: Iterable[Repository], meanwhile: Meanwhile
+    ) -> Iterator[tuple[str, list[PullRequest], Decoded]]:
         """Each one's key and records, with the extractor's own facts.
 
-        `meanwhile` gets the last records, which stay in memory, while the workers are busy with them.
+        `meanwhile` gets the last ones, which stay in memory, while the workers are busy with them.
         """
         groups = list(_in_groups(repositories))
         for group in groups:
             self._load(group, meanwhile if group is groups[-1] else None)
             for key in self._loaded:
                 self._generation.write_encoded("facts", encode_table(self._loaded[key].extraction.cache), key)
-                yield key, self._loaded[key].records, self._loaded[key].facts
+                yield key, self._loaded[key].records, Decoded(self._loaded[key].extraction.facts())
         free_later(list(self._loaded.values()))  # a million objects take long to free
 
     def is_loaded(self, key: str) -> bool:
         return key in self._loaded
 
-    def take(self, repository: Repository) -> tuple[list[PullRequest], list[Facts], list[Problem]]:
-        """Its records, and their facts under all that models and people have said."""
+    def take(self, repository: Repository) -> tuple[Loaded, Weighed]:
         key = repository.key
         if key not in self._loaded:
             self._load([repository])
-        records, extraction, facts = self._loaded.pop(key)
-        opinions, problems = self._opinions.find(records, repository.settings)
+        loaded = self._loaded.pop(key)
+        facts = loaded.extraction.facts()
+        opinions, problems = self._opinions.find(loaded.records, repository.settings)
         if opinions:
             known = self._cache("weighed", key)
-            weighed = weigh_opinions(facts, extraction, opinions, known, self._workers, self._progress)
+            weighed = weigh_opinions(facts, loaded.extraction, opinions, known, self._workers, self._progress)
             self._generation.write_derived("weighed", weighed, key)
-        return records, facts, [*problems, *long_text_warnings(records)]
+        return loaded, Weighed(facts, sorted(opinions), [*problems, *long_text_warnings(loaded.records)])
 
-    def _load(self, group: Sequence[Repository], meanwhile: Callable[[Records], None] | None = None) -> None:
+    def _load(self, group: Sequence[Repository], meanwhile: Meanwhile | None = None) -> None:
         self._loaded = {}  # before the next records come in
-        records = {repository.key: repository.records() for repository in group}
-        extractions = {key: Extraction.of(records[key], self._cache("facts", key)) for key in records}
-        run_extractions(
-            list(extractions.values()),
-            self._workers,
-            self._progress,
-            meanwhile and partial(meanwhile, records),
-        )
-        self._loaded = {
-            key: _Extracted(records[key], each, each.facts()) for key, each in extractions.items()
-        }
+        for repository in group:
+            records = repository.records()
+            extraction = Extraction.of(records, self._cache("facts", repository.key))
+            self._loaded[repository.key] = Loaded(records, extraction.marks(records), extraction)
+
+        def prepare() -> None:
+            if meanwhile:
+                for key, loaded in self._loaded.items():
+                    meanwhile(key, loaded)
+
+        extractions = [each.extraction for each in self._loaded.values()]
+        run_extractions(extractions, self._workers, self._progress, prepare)
 
     def _cache(self, name: str, key: str) -> FactCache:
         return self._generation.find_derived(name, FactCache, key) or {}

@@ -27,3 +27,7 @@ def count(knowledge: Knowledge) -> Counts:
 
 def add_up(parts: Iterable[Counts]) -> Counts:
     return Counts(*map(sum, zip(*map(astuple, parts), strict=True)))
+
+
+def negated(counts: Counts) -> Counts:
+    return Counts(*(-figure for figure in astuple(counts)))

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from kg.analysis.selection import PRODUCT_ROLES, Scope
 from kg.model import Bug, Knowledge
-
-PATH_KINDS = ("file", "directory")
+from kg.model.facts import PATH_KINDS
 
 
 class Tally:

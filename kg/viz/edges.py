@@ -7,7 +7,8 @@ from statistics import mode
 from typing import Literal, NamedTuple
 
 from kg.model import Behaviour, Bug, Change, Knowledge
-from kg.viz.counting import PATH_KINDS, Tally
+from kg.model.facts import PATH_KINDS
+from kg.viz.counting import Tally
 from kg.viz.part import Part
 
 EdgeKind = Literal["class", "place", "fault", "model", "behaviour", "lineage", "hierarchy"]

@@ -13,8 +13,8 @@ from kg.viz import assets
 from kg.viz.counting import Tally
 from kg.viz.edges import EdgeFinder
 from kg.viz.network import opens_as_network, to_pyvis
-from kg.viz.part import select_part
-from kg.viz.payload import Drawing, Shard, draw, encode_common, project_names
+from kg.viz.part import Part, select_part
+from kg.viz.payload import Drawing, Earlier, Shard, draw, encode_common, project_names
 from kg.viz.synonyms import read_synonyms
 
 if TYPE_CHECKING:
@@ -62,16 +62,10 @@ def render_page(
     return b"".join(frame.around([shard])).decode()
 
 
-def render_shard(
-    repository: Knowledge, elsewhere: Container[str], digests: Mapping[str, bytes], earlier: Drawing | None
-) -> Drawing:
-    """One repository's data for a `Frame`, to pass as `earlier` next time.
-
-    `elsewhere` are the changes of the other repositories, and `digests` has a hash of each of its own nodes.
-    """
-    part = select_part(repository, focus=None, only=None)
+def render_shard(repository: Knowledge, part: Part, elsewhere: Container[str], earlier: Earlier) -> Drawing:
+    """One repository's data for a `Frame`. `elsewhere` are the changes of the other repositories."""
     tally = Tally(repository, part.bugs)
-    return draw(repository, part, tally, EdgeFinder(repository, part, tally, elsewhere), earlier, digests)
+    return draw(repository, part, tally, EdgeFinder(repository, part, tally, elsewhere), earlier)
 
 
 def render_frame(

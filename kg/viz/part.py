@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from kg.errors import NotFoundError
+from kg.link.named import named_components, with_parents
 from kg.model import Bug, Change, Component, Concept, Knowledge
 from kg.text.escaping import one_line
 from kg.viz.focus import find_focus
@@ -46,29 +47,13 @@ def select_part(knowledge: Knowledge, *, focus: str | None, only: Collection[str
         bug for iri, bug in knowledge.bugs.items() if iri in bugs and not changes.isdisjoint(bug.fixes)
     ]
     subjects = [thing for thing in found if not isinstance(thing, Change) or thing.iri in changes]
-    components = _components_of(knowledge, [*own_changes, *own_bugs, *subjects])
+    touched = {file for change in own_changes for file in change.touches}
+    iris = with_parents(
+        touched | ({thing.iri for thing in found} & knowledge.components.keys()), knowledge.components
+    )
+    iris |= named_components(own_changes, own_bugs, knowledge.components)
+    components = [knowledge.components[iri] for iri in sorted(iris)]
     return Part(own_changes, own_bugs, components, ", among ".join(descriptions), subjects, only is not None)
-
-
-def _components_of(
-    knowledge: Knowledge, things: Iterable[Change | Bug | Component | Concept]
-) -> list[Component]:
-    """Those that the things are or name, and all above them."""
-    waiting: set[str] = set()
-    for thing in things:
-        if isinstance(thing, Component):
-            waiting.add(thing.iri)
-        elif isinstance(thing, Bug):
-            waiting.update(thing.affects)
-            waiting.update(iri for each in thing.behaviours for iri in (each.actor, each.target) if iri)
-        elif isinstance(thing, Change):
-            waiting.update(thing.touches)
-            waiting.update(iri for iri, _ in thing.modelled_on + thing.adds_calls + thing.removes_calls)
-    found: set[str] = set()
-    while waiting:
-        found |= waiting
-        waiting = {parent for iri in waiting if (parent := knowledge.components[iri].parent)} - found
-    return [knowledge.components[iri] for iri in sorted(found)]
 
 
 def _returned(knowledge: Knowledge, iris: set[str]) -> tuple[set[str], set[str]]:

@@ -28,12 +28,12 @@ def as_json(value: object) -> bytes:
     return text.replace(b"<", b"\\u003c")
 
 
-def row_keys(part: Part, finder: EdgeFinder, digests: Mapping[str, bytes]) -> dict[str, list[bytes]]:
-    """For each row, a hash of all that it is made from. `digests` has one of each node but the backends.
+def row_keys(part: Part, finder: EdgeFinder, digests: Mapping[str, bytes]) -> dict[str, bytes]:
+    """By a node's IRI, a hash of all that its row is made from. `digests` lacks only the backends.
 
     A file's role and directory follow from its IRI, and so need no mention.
     """
-    encode, bugs, changes = msgspec.msgpack.Encoder().encode, {}, []
+    encode, bugs, changes = msgspec.msgpack.Encoder().encode, {}, {}
     for bug in part.bugs:
         nodes = filter(None, map(digests.get, (bug.iri, *bug.fixes, *bug.affects)))
         bugs[bug.iri] = xxh3_128_digest(b"".join(nodes))
@@ -42,9 +42,8 @@ def row_keys(part: Part, finder: EdgeFinder, digests: Mapping[str, bytes]) -> di
         if change.edges or change.bugs:
             held = [(each.target in finder.changes, each.target in finder.elsewhere) for each in change.edges]
             key = xxh3_128_digest(encode((key, held, [bugs[iri] for iri in change.bugs])))
-        changes.append(key)
-    components = [digests.get(each.iri) or encode(each) for each in part.components]
-    return {"changes": changes, "components": components, "bugs": list(bugs.values())}
+        changes[change.iri] = key
+    return changes | bugs | {each.iri: digests.get(each.iri) or encode(each) for each in part.components}
 
 
 class RowWriter:

@@ -6,7 +6,8 @@ from kg.analysis.patches import Patches
 from kg.analysis.questions import Questions
 from kg.analysis.similar.glossary import load_glossary
 from kg.analysis.similar.index import SearchIndex, index_bugs
-from kg.store.encoding import EncodedKnowledge
+from kg.link.first_changes import first_changes
+from kg.store.encoding import encode_knowledge
 from tests.link.graphs import Graph, pull, read
 
 __all__ = ["ask", "ask_clone", "numbers", "pull", "said"]
@@ -22,8 +23,14 @@ class Asked(Questions):
         return SearchIndex(glossary(), self.index({}))
 
     def index(self, known):
-        digests = EncodedKnowledge(self._knowledge).digests
-        return index_bugs(self._knowledge, self._patches, glossary(), known, digests)
+        _, digests = encode_knowledge(self._knowledge)
+        changes = list(self._knowledge.changes.values())
+        first = first_changes(changes)
+
+        def history_of(file):
+            return [(changes[at].iri, changes[at].record.title) for at in first.get(file, ())]
+
+        return index_bugs(self._knowledge, self._patches, history_of, glossary(), known, digests)
 
 
 def glossary():

@@ -5,10 +5,11 @@ import io
 from msgspec.structs import replace
 
 from kg.model import Knowledge
-from kg.store.encoding import EncodedKnowledge
+from kg.store.encoding import Digests, order_of
 from kg.store.folder import GraphFolder
 from kg.viz.page import render_shard
-from kg.viz.payload import Drawing
+from kg.viz.part import select_part
+from kg.viz.payload import Drawing, Earlier
 
 DOUBLE_FREE = {
     "number": 41,
@@ -33,16 +34,22 @@ def derived(folder, name):
     return [path.read_bytes() for path in GraphFolder(folder).published().derived_paths(name)]
 
 
+def drawn_anew(knowledge, digests, drawing, elsewhere=()):
+    """A repository's rows, none of them kept, with the numbers that things have in the drawing."""
+    part = select_part(knowledge, focus=None, only=None)
+    order = order_of(part.changes, part.components, part.bugs)
+    numbers = replace(drawing, rows={}, keys={}, places={})
+    return render_shard(knowledge, part, elsewhere, Earlier(numbers, digests, order))
+
+
 def assert_rows_are_fresh(graph):
-    """The page's rows are as if each had been drawn anew, with the numbers that things have by now."""
     generation = GraphFolder(graph.path).published()
     whole = generation.read_knowledge()
     for key in whole.projects:
         own = replace(generation.read_derived("knowledge", Knowledge, key), concepts=whole.concepts)
-        drawn = generation.read_derived("page", Drawing, key)
-        elsewhere = whole.changes.keys() - own.changes.keys()
-        anew = render_shard(own, elsewhere, EncodedKnowledge(own).digests, replace(drawn, keys={}))
-        assert anew == drawn
+        drawing = generation.read_derived("page", Drawing, key)
+        digests = generation.read_derived("nodes", Digests, key)
+        assert drawing == drawn_anew(own, digests, drawing, whole.changes.keys() - own.changes.keys())
 
 
 def numbers(graph):

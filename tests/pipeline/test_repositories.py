@@ -44,9 +44,9 @@ def linked(monkeypatch):
     """The repositories that builds have linked."""
     names, link = [], derive.link_repository
 
-    def noting(job, groundwork):
+    def noting(job, *prepared):
         names.append(job.records[0].repo)
-        return link(job, groundwork)
+        return link(job, *prepared)
 
     monkeypatch.setattr(derive, "link_repository", noting)
     return names

@@ -15,7 +15,7 @@ from kg.analysis.patches import Patches
 from kg.analysis.selection import example_bugs
 from kg.analysis.similar.glossary import Glossary
 from kg.analysis.similar.terms import tokens
-from kg.analysis.similar.texts import FIELDS, file_histories, graph_texts, with_diff
+from kg.analysis.similar.texts import FIELDS, FileHistory, graph_texts, with_diff
 from kg.batches import batched
 from kg.model import Knowledge
 from kg.model.base import Frozen
@@ -48,6 +48,7 @@ def term_id(term: str) -> int:
 def index_bugs(
     knowledge: Knowledge,
     patches: Patches,
+    history_of: FileHistory,
     glossary: Glossary,
     known: Mapping[str, IndexedBug],
     digests: Mapping[str, bytes],
@@ -57,10 +58,9 @@ def index_bugs(
     `digests` has a hash of each change and bug.
     """
     bugs = [*knowledge.bugs.values(), *example_bugs(knowledge)]
-    indexer, histories, entries = _Indexer(glossary), file_histories(knowledge), dict(known)
-    encode = msgspec.msgpack.Encoder().encode
-    pasts = {file: [(each.iri, each.record.title) for each in past] for file, past in histories.items()}
-    past_digests = {file: xxh3_64_digest(encode(past)) for file, past in pasts.items()}
+    entries: dict[str, IndexedBug] = {}
+    indexer, encode = _Indexer(glossary), msgspec.msgpack.Encoder().encode
+    history_of = cache(history_of)
     for batch in batched(bugs, _BATCH):
         changed = {}
         for bug in batch:
@@ -68,12 +68,12 @@ def index_bugs(
             files = next(filter(None, map(patches.of, fixes)), [])
             # The name and role of a component follow from its IRI.
             nodes = [digests[iri] for iri in (bug.iri, *bug.fixes)]
-            digest = xxh3_64_digest(encode((nodes, files, list(map(past_digests.get, bug.affects)))))
+            digest = xxh3_64_digest(encode((nodes, files, list(map(history_of, bug.affects)))))
             if bug.iri not in known or known[bug.iri].digest != digest:
-                changed[bug.iri] = digest, with_diff(graph_texts(knowledge, bug, fixes, histories), files)
+                changed[bug.iri] = digest, with_diff(graph_texts(knowledge, bug, fixes, history_of), files)
         if changed:
             entries.update(zip(changed, indexer.entries(list(changed.values())), strict=True))
-    return {bug.iri: entries[bug.iri] for bug in bugs}
+    return {bug.iri: entries.get(bug.iri) or known[bug.iri] for bug in bugs}
 
 
 class _Text(NamedTuple):

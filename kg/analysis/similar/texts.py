@@ -1,8 +1,7 @@
 """The texts by which a bug is found, and how much a word of each counts."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -17,9 +16,11 @@ _MOST_CONTEXT = 1_500
 _MOST_PATCHED_FILES = 6
 _MOST_NAMES = 40
 _FILES_WITH_HISTORY = 3
-_FIRST_CHANGES = 6  # of a file. They tell what it is for, and stay the same as the history grows
-_FOCUSED = 12  # files; a larger change says little about any one
 _TRAILER = re.compile(r"(?im)^[\w-]+-by: .*")
+
+
+FileHistory = Callable[[str], list[tuple[str, str]]]
+"""Gives the IRI and title of each of a file's first changes."""
 
 
 class Field(NamedTuple):
@@ -45,23 +46,12 @@ FIELDS = {
 }
 
 
-def file_histories(knowledge: Knowledge) -> dict[str, list[Change]]:
-    """The first changes of each file. Users call a feature by the name under which it was added."""
-    histories: dict[str, list[Change]] = defaultdict(list)
-    focused = (change for change in knowledge.changes.values() if len(change.touches) <= _FOCUSED)
-    for change in sorted(focused, key=lambda change: change.record.merged_at or "~"):
-        for file in change.touches:
-            if len(history := histories[file]) < _FIRST_CHANGES:
-                history.append(change)
-    return histories
-
-
 def _bare_name(part: Component) -> str:
     return part.label.rpartition("/")[2].partition(".")[0] if part.kind == "file" else part.label
 
 
 def graph_texts(
-    knowledge: Knowledge, bug: Bug, fixes: list[Change], histories: dict[str, list[Change]]
+    knowledge: Knowledge, bug: Bug, fixes: list[Change], history_of: FileHistory
 ) -> dict[str, str]:
     """The fields that the linked graph gives. A backport's repeated text counts once."""
     records = [fix.record for fix in fixes]
@@ -70,7 +60,7 @@ def graph_texts(
     touched = (knowledge.components[iri] for fix in fixes for iri in fix.touches[:_MOST_NAMES])
     quotes = [quote.text for _, quote in filter(None, (bug.explanation, *bug.triggers))]
     labels = [knowledge.concepts[c.fact.id].label for c in bug.symptoms if not c.fact.is_guess]
-    pasts = islice(filter(None, map(histories.get, bug.affects)), _FILES_WITH_HISTORY)
+    pasts = islice(filter(None, map(history_of, bug.affects)), _FILES_WITH_HISTORY)
     fields = {
         "title": [record.title for record in records[:1]],
         "fault": [_bare_name(knowledge.components[bug.fault_in])] if bug.fault_in else [],
@@ -84,7 +74,7 @@ def graph_texts(
         ],
         "folders": [name for folder, *_ in files for name in folder.split("/")],
         "tests": [_bare_name(part) for part in touched if part.role == "test"],
-        "history": [change.record.title for past in pasts for change in past if change.iri not in bug.fixes],
+        "history": [title for past in pasts for iri, title in past if iri not in bug.fixes],
     }
     return {name: _joined(texts) for name, texts in fields.items()}
 

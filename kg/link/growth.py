@@ -1,0 +1,154 @@
+"""Link only what the new records of a repository can affect."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from kg.link.assembly import link_changes
+from kg.link.catalog import path_topic, topics_of
+from kg.link.changed_lines import holding
+from kg.link.groundwork import Groundwork
+from kg.link.index import Notes
+from kg.link.ledger import Ledger, hashed
+from kg.link.named import named_components
+from kg.link.neighbours import Neighbours, Targets
+from kg.link.node import Node
+from kg.link.ties import line_tie, number_tie, offered_by, opening_of, sought_lines, sought_openings, ties_of
+from kg.link.usage import Names
+from kg.model import Component, Concept, Facts, Knowledge, Problem
+from kg.model.facts import PATH_KINDS
+from kg.tables import differing
+
+LARGEST_SHARE = 0.3  # of the changes; more are linked quicker in one go
+FEW_CHANGES = 500  # so many are never too large a share
+
+
+class Relinked(NamedTuple):
+    """Some changes of a repository as they now are, with their bugs."""
+
+    part: Groundwork
+    knowledge: Knowledge  # with every component of the repository
+    problems: list[Problem]  # of the whole repository
+    replaced: Knowledge  # the same changes and their bugs as they were, and the components that are gone
+    renewed: list[str]  # the components that are new or have changed
+
+
+class Growth:
+    """A repository whose earlier records and their facts are as the `ledger` knew them.
+
+    A new record can affect the changes that are tied to it, those whose files it moves, and the bugs that
+    depend on a name that it uses. Those are linked again, until no answer changes that another bug was given.
+    """
+
+    def __init__(
+        self,
+        whole: Groundwork,
+        ledger: Ledger,
+        components: dict[str, Component],
+        recall: Callable[[Iterable[str]], Knowledge],
+    ) -> None:
+        """It needs no facts yet. `components` are the earlier ones, and `recall` gives earlier changes."""
+        self._whole, self._ledger, self._recall, self._earlier = whole, ledger, recall, components
+        self._new = range(len(ledger.touches), len(whole.nodes))
+        self._sought = set(ledger.sought)
+        self._names = Names(ledger.notes.usages)
+        paths = {iri: each for iri, each in components.items() if each.kind in PATH_KINDS}
+        self._paths = differing(whole.components, paths)
+        self._moved = set(
+            self._moved_by({*self._paths, *differing(whole.first_changes, ledger.first_changes)})
+        )
+
+    def relink(
+        self, facts: Sequence[Facts], concepts: dict[str, Concept], neighbours: Neighbours
+    ) -> Relinked | None:
+        """None where the whole repository has to be linked."""
+        ledger, nodes = self._ledger, self._whole.nodes
+        affected = {*self._new, *self._moved, *ledger.holders.paired_with(self._new_ties(facts))}
+        affected.update(self._retargeted(neighbours.targets))
+        while len(positions := ledger.tied_to(affected)) <= max(FEW_CHANGES, LARGEST_SHARE * len(nodes)):
+            part = self._whole.part(positions, ledger.notes)
+            knowledge, problems = link_changes(part, facts, concepts, neighbours)
+            replaced = self._recall(nodes[at].iri for at in sorted(positions) if at not in self._new)
+            named = self._changed_names(replaced, knowledge)
+            (index,) = part.indexes.values()
+            topics = [
+                *Names(index.notes.usages).changed_since(self._names),
+                *self._topics(named, knowledge.components),
+            ]
+            affected = positions.union(ledger.askers.paired_with(hashed(topics)), self._holders(part.nodes))
+            if affected == positions:
+                return self._outcome(part, knowledge, problems, replaced, [*self._paths, *named])
+        return None
+
+    def _moved_by(self, paths: set[str]) -> Iterable[int]:
+        """The changes that touch these files and directories, or other ones than before, or that name any."""
+        whole, ledger = self._whole, self._ledger
+        for node, touches, before in zip(whole.nodes, whole.touches, ledger.touches, strict=False):
+            if touches != before or not paths.isdisjoint(node.touches):
+                yield node.position
+        (tree,) = whole.trees.values()
+        files = (file for at in self._new for file in whole.nodes[at].record.files)
+        events = (
+            file for file in files if file.status != "modified" or file.old_path or not tree.file(file.path)
+        )
+        topics = [path_topic(path) for file in events for path in (file.path, file.old_path) if path]
+        yield from ledger.askers.paired_with(hashed([*topics, *self._topics(paths, whole.components)]))
+
+    def _new_ties(self, facts: Sequence[Facts]) -> set[int]:
+        new = self._whole.part(set(self._new), Notes())
+        new.add_facts(facts)
+        return hashed(tie for node in new.nodes for tie in (*ties_of(node), *offered_by(node)))
+
+    def _holders(self, linked: Sequence[Node]) -> Iterator[int]:
+        """The changes that have the lines and the openings of titles that these looked for."""
+        lines = {line_tie(line): line for node in linked for line in sought_lines(node)}
+        openings = {opening for node in linked for opening in sought_openings(node)}
+        yield from self._ledger.holders.paired_with(hashed([*lines, *openings]))
+        if unknown := lines.keys() - self._sought:
+            mainline = (node for node in self._whole.nodes if not node.on_release)
+            yield from (node.position for node, _ in holding(map(lines.__getitem__, unknown), mainline))
+        if unknown := openings - self._sought:
+            yield from (node.position for node in self._whole.nodes if opening_of(node) in unknown)
+        self._sought.update(lines, openings)
+
+    def _retargeted(self, targets: Mapping[str, Targets]) -> Iterable[int]:
+        """The changes that link to what was never read, and turns out to be an issue or is spelt anew."""
+        for project, earlier in self._ledger.targets.items():
+            now = targets[project]
+            yield from self._ledger.holders.paired_with(
+                hashed(map(number_tie, {*earlier.issues} ^ {*now.issues}))
+            )
+            if earlier.spellings != now.spellings:
+                yield from self._ledger.askers.paired_with(hashed([project]))
+
+    def _changed_names(self, replaced: Knowledge, knowledge: Knowledge) -> list[str]:
+        """The components other than paths that these changes no longer name, or that they see anew."""
+        before = named_components(replaced.changes.values(), replaced.bugs.values(), self._earlier)
+        now = knowledge.components
+        iris = before.union(now.keys() - self._whole.components.keys())
+        changed = (iri for iri in iris if now.get(iri) != self._earlier.get(iri))
+        return [iri for iri in changed if (now.get(iri) or self._earlier[iri]).kind not in PATH_KINDS]
+
+    def _topics(self, iris: Iterable[str], now: Mapping[str, Component]) -> list[str]:
+        versions = (each for iri in iris for each in (self._earlier.get(iri), now.get(iri)) if each)
+        return [topic for each in versions for topic in topics_of(each)]
+
+    def _outcome(
+        self,
+        part: Groundwork,
+        knowledge: Knowledge,
+        problems: list[Problem],
+        replaced: Knowledge,
+        changed: list[str],
+    ) -> Relinked:
+        components = self._earlier | knowledge.components
+        gone = {iri: components.pop(iri) for iri in changed if iri not in knowledge.components}
+        renewed = [iri for iri in changed if iri not in gone]
+        return Relinked(
+            part,
+            replace(knowledge, components=components),
+            problems,
+            replace(replaced, components=gone),
+            renewed,
+        )

@@ -1,0 +1,52 @@
+"""All that linking a repository can do before it has the facts, which a worker may still be finding."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from kg.analysis.similar.index import IndexedBug
+from kg.link.groundwork import Groundwork
+from kg.pipeline.fingerprint import fingerprint
+from kg.pipeline.link_jobs import Linked
+from kg.pipeline.linking import Entered, Past
+from kg.pipeline.repositories import Repository
+from kg.pipeline.repository_facts import Loaded
+from kg.store.encoding import EncodedKnowledge
+from kg.store.generation import Generation
+from kg.viz.payload import Drawing
+
+
+class Preparation:
+    """Each part is made when first needed. `linked` is what the last linking gave, if its files are here."""
+
+    def __init__(
+        self,
+        generation: Generation,
+        repository: Repository,
+        loaded: Loaded,
+        names: Mapping[str, str],
+        linked: Linked | None,
+    ) -> None:
+        self._generation, self._repository, self._key = generation, repository, repository.key
+        self._loaded, self._names, self._linked = loaded, names, linked
+        self.histories = repository.histories()
+        self.indexed = generation.find_derived("search", dict[str, IndexedBug], self._key) or {}
+        self.drawn = generation.find_derived("page", Drawing, self._key)
+
+    def work_ahead(self) -> None:
+        if not self.past:
+            self.groundwork.make_tables()
+
+    @cached_property
+    def groundwork(self) -> Groundwork:
+        return Groundwork(self._loaded.records, self.histories, self._repository.settings, self._names)
+
+    @cached_property
+    def past(self) -> Past | None:
+        """None unless the records that were linked last time still come first, unchanged."""
+        entered = self._generation.find_derived("ledger", Entered, self._key)
+        if not (entered and self._linked):
+            return None
+        if fingerprint(self._loaded.marks[: len(entered.ledger.touches)]) != entered.records:
+            return None
+        knowledge = self._generation.read_derived("knowledge", EncodedKnowledge, self._key)
+        return Past.of(self.groundwork, entered, knowledge, self._linked)

@@ -1,0 +1,68 @@
+"""Link a history again and again as it grows, with no folder and no extraction."""
+
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from kg.analysis.similar.glossary import load_glossary
+from kg.analysis.similar.index import IndexedBug
+from kg.link.groundwork import Groundwork
+from kg.link.neighbours import Neighbours, find_targets
+from kg.model import Branch, History, Knowledge, Settings
+from kg.ontology.taxonomy import load_schema, read_concepts
+from kg.pipeline.fingerprint import fingerprint
+from kg.pipeline.link_jobs import Linked, LinkJob
+from kg.pipeline.linking import Entered, Past, link_repository
+from kg.store.encoding import EncodedKnowledge
+from kg.viz.payload import Drawing
+from tests.pipeline.changes import drawn_anew
+
+CONCEPTS = read_concepts(load_schema())
+NO_SETTINGS = Settings()
+
+
+class Kept(NamedTuple):
+    linked: Linked
+    digests: dict
+    files: dict
+
+    def read(self, name, kind):
+        return msgspec.msgpack.decode(self.files[name], type=kind)
+
+
+def link(records, facts, live_paths, earlier=None, settings=NO_SETTINGS):
+    history = History(records[0].project, "", Branch("main", ""), live_paths=tuple(live_paths))
+    job = LinkJob(
+        records,
+        list(map(fingerprint, records)),
+        list(map(msgspec.msgpack.encode, facts)),
+        [],
+        [history],
+        CONCEPTS,
+        settings,
+        Neighbours({}, find_targets(zip(records, facts, strict=True), {}), {}),
+        (),
+        earlier.digests if earlier else {},
+        load_glossary(()),
+        earlier.read("search", dict[str, IndexedBug]) if earlier else {},
+        earlier and earlier.read("page", Drawing),
+    )
+    whole = Groundwork(records, [history], settings, {})
+    past = earlier and Past.of(
+        whole, earlier.read("ledger", Entered), earlier.read("knowledge", EncodedKnowledge), earlier.linked
+    )
+    result = link_repository(job, whole, past)
+    files = {name: b"".join(pieces) for name, pieces in (("knowledge", result.knowledge), *result.files)}
+    return Kept(result.linked, result.digests, files)
+
+
+def assert_same(updated, fresh):
+    """Equal digests give equal triples."""
+    knowledge = replace(fresh.read("knowledge", Knowledge), concepts=CONCEPTS)
+    assert replace(updated.read("knowledge", Knowledge), concepts=CONCEPTS) == knowledge
+    assert (updated.linked, updated.digests) == (fresh.linked, fresh.digests)
+    for name in ("knowledge", "search"):
+        assert updated.files[name] == fresh.files[name]
+    drawing = updated.read("page", Drawing)
+    assert drawing == drawn_anew(knowledge, fresh.digests, drawing)
