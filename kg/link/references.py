@@ -1,6 +1,5 @@
 """Turn the links that a record states into edges between IRIs."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from kg.link import titles
@@ -17,7 +16,7 @@ LONGEST_TITLE = 300
 
 def resolve_links(indexes: Mapping[str, Index], neighbours: Neighbours) -> None:
     """A target that was never read still gets an IRI, if it has a number or a hash."""
-    unread: dict[str, list[tuple[Node, Link]]] = defaultdict(list)
+    unread: list[tuple[Node, Link, str]] = []
     for index in indexes.values():
         for node in index.nodes:
             for link in (renamed(link, neighbours.names) for link in node.facts.links):
@@ -27,13 +26,14 @@ def resolve_links(indexes: Mapping[str, Index], neighbours: Neighbours) -> None:
                     if relation := _checked(link, node, target):
                         node.connect(relation, target, link.basis, link.rule, link.evidence, link.confidence)
                 elif link.target.number is not None or (link.target.sha and link.relation != "mentions"):
-                    unread[project].append((node, link))
-    for project, links in unread.items():
-        targets = neighbours.targets[project]
-        namer = indexes[project].namer if project in indexes else name_project(project, targets.spellings)
-        for node, _ in links if project not in indexes else ():
+                    unread.append((node, link, project))
+    namers = {key: name_project(key, each.spellings) for key, each in neighbours.targets.items()}
+    namers |= {key: index.namer for key, index in indexes.items()}
+    issues = {key: set(each.issues) for key, each in neighbours.targets.items()}
+    for node, link, project in unread:
+        if project not in indexes:
             node.topics = {*node.topics, project}  # how any other link spells it counts
-        _connect_unread(links, namer, set(targets.issues))
+        _connect_unread(node, link, namers[project], issues[project])
 
 
 def _find(link: Link, node: Node, index: Index) -> Node | None:
@@ -119,18 +119,17 @@ def _is_listed_title(link: Link, node: Node, target: Node) -> bool:
     return titles.resemble(before + after, target.record.title)
 
 
-def _connect_unread(links: list[tuple[Node, Link]], namer: Namer, issues: set[int]) -> None:
-    for node, link in links:
-        target, relation = link.target, _unchecked(link, node)
-        if target.number is None:
-            iri, label = namer.commit(target.sha or "")
-        else:
-            iri, label = namer.numbered(target.sigil, target.number, issue=target.number in issues)
-            if not namer.key:  # it is in the same unknown repository as this change, and no more is known
-                iri = node.iri + iri.removeprefix(namer.base)
-        if relation:
-            why = link.basis, link.rule
-            node.add(Edge(relation, iri, label, *why, target.number, link.evidence, link.confidence))
+def _connect_unread(node: Node, link: Link, namer: Namer, issues: set[int]) -> None:
+    target, relation = link.target, _unchecked(link, node)
+    if target.number is None:
+        iri, label = namer.commit(target.sha or "")
+    else:
+        iri, label = namer.numbered(target.sigil, target.number, issue=target.number in issues)
+        if not namer.key:  # it is in the same unknown repository as this change, and no more is known
+            iri = node.iri + iri.removeprefix(namer.base)
+    if relation:
+        why = link.basis, link.rule
+        node.add(Edge(relation, iri, label, *why, target.number, link.evidence, link.confidence))
 
 
 def _unchecked(link: Link, node: Node) -> Relation | None:

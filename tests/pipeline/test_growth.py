@@ -4,8 +4,9 @@ import pytest
 
 import kg
 from kg.link import growth
-from kg.model import Settings
+from kg.model import Evidence, Fact, Facts, FileChange, Link, Mention, Settings, Target
 from kg.pipeline import linking
+from tests.link.graphs import pull
 from tests.pipeline.changes import assert_rows_are_fresh, derived, triples
 from tests.pipeline.growing import assert_same, link
 from tests.pipeline.random_histories import RandomHistory
@@ -18,15 +19,66 @@ SETTINGS = [
 LEAKY, MENDED = "void Pool::Grow() {\n  take();\n}\n", "void Pool::Grow() {\n  take();\n  free(p);\n}\n"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_a_history_that_grows_is_linked_as_in_one_go(seed):
     history, settings, kept = RandomHistory(seed), SETTINGS[seed % 2], None
     for step in range(30):
-        history.grow(history.pick([1, 1, 2, 5]) if step else 3)
+        history.grow(history.pick([1, 1, 2, 4]) if step else 10)
         given = history.records, history.facts, history.live
         kept = link(*given, kept, settings)
         assert_same(kept, link(*given, None, settings))
     assert_same(link(*given, kept, settings), kept)  # as when only another repository has changed
+
+
+def fix(*mentions, links=()):
+    return Facts(Fact("Fix", "stated", 0.9, "test"), components=mentions, links=links)
+
+
+def named(name, kind):
+    return Mention(name, kind, "stated", "test")
+
+
+def changed(name, path):
+    return Mention(name, "symbol", "patch", "test", Evidence("patch", "", path=path))
+
+
+def cut_short(relation):
+    return (Link(relation, Target(title="Mend the pad of wide ro…"), "stated", "test"),)
+
+
+# Each is a list of changes with their facts, of which the last is new and alters an earlier one.
+RARE = {
+    "a singular takes its plural in": [
+        (pull(1, "One"), fix(named("Tiles", "area"))),
+        (pull(2, "Two"), fix(named("Tile", "area"))),
+    ],
+    "an ignored file makes a name ambiguous": [
+        (pull(1, "One", files=["src/pad.cc"]), fix()),
+        (pull(2, "Two"), fix(named("pad.cc", "file"))),
+        (pull(3, "Three", files=[FileChange("tests/pad.cc", "added")]), fix()),
+    ],
+    "a title is quoted as it was before": [
+        (pull(1, "Mend the pad of wide rows"), fix()),
+        (pull(2, "Two"), fix(links=cut_short("mentions"))),
+        (pull(3, "Three"), fix(links=cut_short("reverts"))),
+    ],
+    "the header of a class's home moves": [
+        (pull(1, "One", files=["a.cc", "b.cc"]), fix(changed("Pad", "a.cc"), changed("Pad", "b.cc"))),
+        (pull(2, "Two", files=["c.h"]), fix(changed("Grow", "c.h"))),
+        (pull(3, "Three", files=["c.cc"]), fix(changed("Pad::Run", "c.cc"))),
+        (pull(4, "Four", files=[FileChange("d.h", "renamed", "c.h")]), fix()),
+    ],
+}
+
+
+@pytest.mark.parametrize("case", RARE)
+def test_a_rare_effect_on_an_earlier_change_is_not_missed(case):
+    records, facts = map(list, zip(*RARE[case], strict=True))
+    live = [file.path for record in records for file in record.files] or ["README.md"]
+    earlier = link(records[:-1], facts[:-1], live, None, SETTINGS[1])
+    assert_same(
+        link(records, facts, live, earlier, SETTINGS[1]), link(records, facts, live, None, SETTINGS[1])
+    )
 
 
 @pytest.fixture
@@ -83,6 +135,16 @@ def test_a_second_function_of_one_name_brings_in_the_fixes_of_the_first(repo, up
     repo.commit("Add a pool for the GPU (#10)", {"gpu/heap.cc": LEAKY + "// on the device\n"})
     repo.commit("Fix a memory leak on the GPU (#11)", {"gpu/heap.cc": MENDED.replace("(p)", "(q)")})
     assert update() == {2, 10, 11}
+
+
+def test_a_number_that_another_repository_closes_becomes_an_issue(repo, tmp_path, write_records):
+    repo.commit("Tune the pool, see #70 (#10)", {"src/pad.cc": "10\n"})
+    kg.build(repo.path, tmp_path / "graph", jobs=1)
+    other = write_records(
+        {"repo": "acme/app", "number": 1, "title": "Pad less", "body": "Closes acme/lib#70"}
+    )
+    updated, fresh = (kg.build([repo.path, other], tmp_path / name, jobs=1) for name in ("graph", "fresh"))
+    assert triples(updated) == triples(fresh)
 
 
 def test_a_new_tag_changes_earlier_records_and_so_links_all(repo, update):
