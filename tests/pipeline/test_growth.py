@@ -4,7 +4,7 @@ import pytest
 
 import kg
 from kg.link import growth
-from kg.model import Evidence, Fact, Facts, FileChange, Link, Mention, Settings, Target
+from kg.model import Evidence, Fact, Facts, FileChange, Landing, Link, Mention, Settings, Target
 from kg.pipeline import linking
 from tests.link.graphs import pull
 from tests.pipeline.changes import assert_rows_are_fresh, derived, triples
@@ -16,6 +16,7 @@ SETTINGS = [
     Settings(),
     Settings(ignore=("tests/*", "scan.cc"), aliases=(("lib", "src"),), layers=(("kernels", ("src/ops",)),)),
 ]
+GUARD = FileChange("pad.cc", patch="@@ -1 +1 @@\n+if (rows == 0) return;")
 LEAKY, MENDED = "void Pool::Grow() {\n  take();\n}\n", "void Pool::Grow() {\n  take();\n  free(p);\n}\n"
 
 
@@ -42,8 +43,8 @@ def changed(name, path):
     return Mention(name, "symbol", "patch", "test", Evidence("patch", "", path=path))
 
 
-def cut_short(relation):
-    return (Link(relation, Target(title="Mend the pad of wide ro…"), "stated", "test"),)
+def cut_short(relation, title):
+    return (Link(relation, Target(title=f"{title}…"), "stated", "test"),)
 
 
 # Each is a list of changes with their facts, of which the last is new and alters an earlier one.
@@ -57,10 +58,15 @@ RARE = {
         (pull(2, "Two"), fix(named("pad.cc", "file"))),
         (pull(3, "Three", files=[FileChange("tests/pad.cc", "added")]), fix()),
     ],
-    "a title is quoted as it was before": [
+    "a title opens like one that was quoted before": [
         (pull(1, "Mend the pad of wide rows"), fix()),
-        (pull(2, "Two"), fix(links=cut_short("mentions"))),
-        (pull(3, "Three"), fix(links=cut_short("reverts"))),
+        (pull(2, "Two"), fix(links=cut_short("mentions", "Mend the pad of narrow"))),
+        (pull(3, "Three"), fix(links=cut_short("reverts", "Mend the pad of wide"))),
+    ],
+    "a release takes lines that none had before": [
+        (pull(1, "One", files=[GUARD], landing=Landing()), fix()),
+        *((pull(number, f"Step {number}", files=["pad.cc"]), fix()) for number in range(2, 8)),
+        (pull(8, "Eight", files=[GUARD], landing=Landing(on_default=False)), fix()),
     ],
     "the header of a class's home moves": [
         (pull(1, "One", files=["a.cc", "b.cc"]), fix(changed("Pad", "a.cc"), changed("Pad", "b.cc"))),
