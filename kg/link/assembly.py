@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -37,6 +38,7 @@ from kg.model import (
     Story,
 )
 from kg.model.facts import PATH_KINDS
+from kg.tables import picked, without
 
 
 def link(
@@ -50,16 +52,21 @@ def link(
     """Link the records that `merge_records` gave, in its order, each with its facts."""
     names = current_names(records, settings)
     neighbours = Neighbours(names, find_targets(zip(records, facts, strict=True), names), {})
-    return link_changes(Groundwork(records, histories, settings, names), facts, concepts, neighbours)
+    groundwork = Groundwork(records, histories, settings, names)
+    knowledge, problems = link_changes(groundwork, facts, concepts, neighbours)
+    return replace(knowledge, components=picked(knowledge.components, sorted(knowledge.components))), problems
 
 
 def link_changes(
     groundwork: Groundwork, facts: Sequence[Facts], concepts: dict[str, Concept], neighbours: Neighbours
 ) -> tuple[Knowledge, list[Problem]]:
-    """Those of the groundwork, whose links may lead into the repositories of `neighbours`."""
+    """Those of the groundwork, whose links may lead into the repositories of `neighbours`.
+
+    The components come in no order.
+    """
     groundwork.add_facts(facts)
     indexes, trees, components = groundwork.indexes, groundwork.trees, groundwork.components
-    settings = groundwork.settings
+    settings, paths = groundwork.settings, len(components)
     known = indexes | {key: outlined(key, outline, settings) for key, outline in neighbours.outlines.items()}
     nodes = {node.iri: node for index in known.values() for node in index.nodes}
 
@@ -88,12 +95,11 @@ def link_changes(
             fixed[iri].append(bug.iri)
     changes = {node.iri: _freeze(node, tuple(fixed.get(node.iri, ()))) for node in groundwork.nodes}
     named = named_components(changes.values(), bugs, components)
-    kept = (iri for iri, each in components.items() if each.kind in PATH_KINDS or iri in named)
+    added = islice(components, paths, None)
+    unnamed = (iri for iri in added if iri not in named and components[iri].kind not in PATH_KINDS)
     projects = {key: _project(index, groundwork.histories.get(key)) for key, index in indexes.items() if key}
     by_iri = {bug.iri: bug for bug in bugs}
-    return Knowledge(
-        concepts, projects, changes, by_iri, {iri: components[iri] for iri in sorted(kept)}
-    ), problems
+    return Knowledge(concepts, projects, changes, by_iri, without(components, unnamed)), problems
 
 
 def _project(index: Index, history: History | None) -> Project:

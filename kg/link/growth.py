@@ -1,6 +1,7 @@
 """Link only what the new records of a repository can affect."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from kg.link.neighbours import Neighbours, Targets
 from kg.link.node import Node
 from kg.link.ties import line_tie, number_tie, offered_by, opening_of, sought_lines, sought_openings, ties_of
 from kg.link.usage import Names
-from kg.model import Component, Concept, Facts, Knowledge, Problem
+from kg.model import Bug, Change, Component, Concept, Facts, Knowledge, Problem
 from kg.model.facts import PATH_KINDS
 from kg.tables import differing
 
@@ -46,10 +47,12 @@ class Growth:
         whole: Groundwork,
         ledger: Ledger,
         components: dict[str, Component],
-        recall: Callable[[Iterable[str]], Knowledge],
+        change: Callable[[str], Change],
+        bug: Callable[[str], Bug],
     ) -> None:
-        """It needs no facts yet. `components` are the earlier ones, and `recall` gives earlier changes."""
-        self._whole, self._ledger, self._recall, self._earlier = whole, ledger, recall, components
+        """It needs no facts yet. The last three give the earlier nodes, by their IRIs."""
+        self._whole, self._ledger, self._earlier = whole, ledger, components
+        self._change, self._bug = cache(change), cache(bug)
         self._new = range(len(ledger.touches), len(whole.nodes))
         self._sought = set(ledger.sought)
         self._names = Names(ledger.notes.usages)
@@ -69,7 +72,7 @@ class Growth:
         while len(positions := ledger.tied_to(affected)) <= max(FEW_CHANGES, LARGEST_SHARE * len(nodes)):
             part = self._whole.part(positions, ledger.notes)
             knowledge, problems = link_changes(part, facts, concepts, neighbours)
-            replaced = self._recall(nodes[at].iri for at in sorted(positions) if at not in self._new)
+            replaced = self._as_they_were(node for node in part.nodes if node.position not in self._new)
             named = self._changed_names(replaced, knowledge)
             (index,) = part.indexes.values()
             topics = [
@@ -121,6 +124,11 @@ class Growth:
             )
             if earlier.spellings != now.spellings:
                 yield from self._ledger.askers.paired_with(hashed([project]))
+
+    def _as_they_were(self, nodes: Iterable[Node]) -> Knowledge:
+        changes = {node.iri: self._change(node.iri) for node in nodes}
+        bugs = {iri: self._bug(iri) for change in changes.values() for iri in change.bugs}
+        return Knowledge({}, {}, changes, bugs, {})
 
     def _changed_names(self, replaced: Knowledge, knowledge: Knowledge) -> list[str]:
         """The components other than paths that these changes no longer name, or that they see anew."""

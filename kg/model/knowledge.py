@@ -1,6 +1,6 @@
 """The linked graph: what RDF, the questions and the page are all made from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 from kg.model.base import Frozen
@@ -124,11 +124,12 @@ class Knowledge(Frozen, frozen=True):
     bugs: dict[str, Bug]
     components: dict[str, Component]
 
-    def joined(self, parts: Sequence["Knowledge"]) -> "Knowledge":
-        """This graph with those of further repositories."""
-        whole = [self, *sorted(parts, key=lambda part: list(part.projects))]
-        return Knowledge(
-            self.concepts,
+    @classmethod
+    def joined(cls, concepts: dict[str, Concept], parts: Iterable["Knowledge"]) -> "Knowledge":
+        """One graph of those of several repositories."""
+        whole = sorted(parts, key=lambda part: list(part.projects))
+        return cls(
+            concepts,
             {key: project for part in whole for key, project in part.projects.items()},
             {iri: change for part in whole for iri, change in part.changes.items()},
             {iri: bug for part in whole for iri, bug in part.bugs.items()},

@@ -5,7 +5,7 @@ changed, or links to one that has, is linked and stored. The others keep their f
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -15,7 +15,7 @@ from kg.analysis.similar.glossary import Glossary, load_glossary
 from kg.annotate.trust import Score
 from kg.link.cycles import Arc, arcs_to_cut
 from kg.link.neighbours import Neighbours, Targets, find_targets, join_targets
-from kg.model import Knowledge, Problem, Progress, Settings
+from kg.model import Problem, Progress, Settings
 from kg.model.base import Frozen
 from kg.ontology.taxonomy import load_schema, read_concepts
 from kg.pipeline.fingerprint import fingerprint
@@ -29,13 +29,14 @@ from kg.pipeline.repository_facts import Loaded, RepositoryFacts
 from kg.pipeline.storing import GraphStore, TooMuchChangeError
 from kg.pipeline.workers import Workers, in_order
 from kg.store.counts import add_up
+from kg.store.encoding import Pieces
 from kg.store.generation import Generation
 from kg.store.journal import Journals
 from kg.store.manifest import Counts, Source
 from kg.store.schema import describe_schema
 from kg.viz.network import MOST_FIXES
 from kg.viz.page import Frame, render_frame, render_page
-from kg.viz.payload import Shard
+from kg.viz.shards import Shard
 
 _WORTH_RELEASING = 2_000  # records; a smaller repository leaves too little memory behind
 
@@ -79,7 +80,7 @@ class Derivation:
 
     def run(self) -> tuple[Counts, list[Problem]]:
         self._generation.write_derived("settings", self._settings)
-        self._generation.write_derived("knowledge", Knowledge(self._concepts, {}, {}, {}, {}))
+        self._generation.write_derived("concepts", self._concepts)
         self._generation.write_derived("glossary", self._glossary)
         self._extract_changed()
         if not (self._opinions.checksum or self._settings.corrections):  # those need the extractor again
@@ -146,7 +147,7 @@ class Derivation:
             self._draw_page()
 
     def _draw_page(self) -> None:
-        pieces: Iterable[bytes]
+        pieces: Pieces
         if sum(each.counts.bugs for each in self._linked()) <= MOST_FIXES:  # it may open as one network
             knowledge = self._generation.read_knowledge()
             pieces = [render_page(knowledge, user_turtle=self._settings.turtle).encode()]

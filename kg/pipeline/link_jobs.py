@@ -12,11 +12,11 @@ from kg.link.cycles import Arc
 from kg.link.neighbours import Neighbours
 from kg.model import Concept, History, Problem, PullRequest, Settings
 from kg.model.base import Frozen
-from kg.store.encoding import Digests
+from kg.store.encoding import Digests, Pieces
 from kg.store.manifest import Counts
-from kg.viz.payload import Drawing
+from kg.viz.shards import Drawing
 
-Files = Iterable[tuple[str, Iterable[bytes]]]
+Files = Iterable[tuple[str, Pieces]]
 """Derived files by name, each in pieces."""
 
 _PACKET_BYTES = 4_000_000
@@ -54,7 +54,7 @@ class LinkResult(NamedTuple):
 
     linked: Linked
     digests: Digests
-    knowledge: Iterable[bytes]  # encoded, in pieces
+    knowledge: Pieces
     triples: Iterable[bytes]  # of the nodes that are new or changed
     files: Files
 
@@ -88,7 +88,7 @@ def unpack_result(packed: bytes) -> LinkResult:
     )
 
 
-def _packets(pieces: Iterable[bytes]) -> Iterator[bytearray]:
+def _packets(pieces: Pieces) -> Iterator[bytearray]:
     packet = bytearray()
     for piece in pieces:
         packet += piece

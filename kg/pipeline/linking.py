@@ -23,14 +23,14 @@ from kg.pipeline.extraction import Decoded
 from kg.pipeline.fingerprint import fingerprint
 from kg.pipeline.link_jobs import Files, Linked, LinkJob, LinkResult, pack_result, unpack_job
 from kg.store.counts import add_up, count, negated
-from kg.store.encoding import Digests, EncodedKnowledge, Order, encode_knowledge, encode_table
+from kg.store.encoding import Digests, Order, PackedKnowledge, encode_table, pack_knowledge
 from kg.store.loading import as_ntriples
 from kg.store.manifest import Counts
 from kg.store.triples import describe_own, describe_shared
 from kg.tables import picked, without
 from kg.viz.page import render_shard
 from kg.viz.part import Part
-from kg.viz.payload import Earlier
+from kg.viz.shards import Earlier
 
 _NOTHING = Knowledge({}, {}, {}, {}, {})
 
@@ -48,12 +48,12 @@ class Past(NamedTuple):
 
     entered: Entered
     growth: Growth
-    knowledge: EncodedKnowledge
+    knowledge: PackedKnowledge
     linked: Linked
 
     @classmethod
-    def of(cls, whole: Groundwork, entered: Entered, knowledge: EncodedKnowledge, linked: Linked) -> "Past":
-        growth = Growth(whole, entered.ledger, knowledge.decoded_components(), knowledge.recall)
+    def of(cls, whole: Groundwork, entered: Entered, knowledge: PackedKnowledge, linked: Linked) -> "Past":
+        growth = Growth(whole, entered.ledger, knowledge.unpack_components(), knowledge.change, knowledge.bug)
         return cls(entered, growth, knowledge, linked)
 
 
@@ -68,7 +68,7 @@ def link_repository(job: LinkJob, whole: Groundwork | None = None, past: Past | 
         return _Outcome(job, whole, relinked, past).result()
     knowledge, problems = link_changes(whole, Decoded(job.facts), job.concepts, job.neighbours)
     return _Outcome(
-        job, whole, Relinked(whole, knowledge, problems, _NOTHING, [*knowledge.components])
+        job, whole, Relinked(whole, knowledge, problems, _NOTHING, sorted(knowledge.components))
     ).result()
 
 
@@ -110,18 +110,17 @@ class _Outcome:
 
     def result(self) -> LinkResult:
         job, order = self._job, self._order()
-        encoded, digests = encode_knowledge(self._renewed)
+        packed, digests = pack_knowledge(self._renewed, order, self._past.knowledge if self._past else None)
         changed = {iri for iri, digest in digests.items() if job.stored.get(iri) != digest}
         if self._past:
-            encoded = encoded.over(self._past.knowledge, order)
             digests = without(job.stored, self._outdated) | digests
         triples = as_ntriples(describe_own(self._renewed, changed))
-        return LinkResult(self._linked(), digests, encoded.pieces(), triples, self._files(digests, order))
+        return LinkResult(self._linked(), digests, packed, triples, self._files(digests, order))
 
     def _order(self) -> Order:
         nodes, bugs = self._whole.nodes, set(self._knowledge.bugs)
         if self._past:
-            bugs |= self._past.knowledge.bugs.keys() - self._replaced.bugs.keys()
+            bugs |= self._past.knowledge.bugs.positions.keys() - self._replaced.bugs.keys()
         first_fixed = (bug_iri(nodes[at].iri) for at in sorted(self._notes.usages))
         return {
             "changes": [node.iri for node in nodes],
@@ -149,8 +148,10 @@ class _Outcome:
     def _files(self, digests: Digests, order: Order) -> Files:
         job, knowledge, renewed = self._job, self._knowledge, self._renewed
         part = Part([*renewed.changes.values()], [*renewed.bugs.values()], [*renewed.components.values()])
-        drawing = render_shard(knowledge, part, job.neighbours.changes(), Earlier(job.drawn, digests, order))
-        yield "page", [msgspec.msgpack.encode(drawing)]
+        yield (
+            "page",
+            render_shard(knowledge, part, job.neighbours.changes(), Earlier(job.drawn, digests, order)),
+        )
         patches = Patches(lambda: (node.record for node in self._relinked.part.nodes))
         entries = index_bugs(knowledge, patches, self._whole.history_of, job.glossary, job.indexed, digests)
         entries = (without(job.indexed, self._outdated) if self._past else {}) | entries

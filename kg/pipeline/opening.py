@@ -16,9 +16,10 @@ from pyoxigraph import Store
 from kg.analysis.similar.glossary import Glossary
 from kg.analysis.similar.index import IndexedBug, SearchIndex
 from kg.errors import DamagedGraphError, GraphError
-from kg.model import Knowledge, Reading, Settings
+from kg.model import Concept, Knowledge, Reading, Settings
 from kg.pipeline.fingerprint import software_fingerprint
 from kg.pipeline.locations import Move
+from kg.store.encoding import PackedKnowledge
 from kg.store.folder import GraphFolder
 from kg.store.generation import DerivedFile, Generation
 from kg.store.journal import Journals
@@ -28,7 +29,7 @@ from kg.store.sparql import noticing_damage, open_store
 
 T = TypeVar("T")
 
-_READ_BY_QUESTIONS = ("knowledge", "settings", "glossary", "search")
+_READ_BY_QUESTIONS = ("concepts", "knowledge", "settings", "glossary", "search")
 _MOST_OPEN_FILES = 50  # of each name; a process may have only about a thousand
 
 _log = logging.getLogger("kg")
@@ -58,8 +59,8 @@ class OpenGraph:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        whole, *parts = self.read_derived("knowledge", Knowledge)
-        knowledge = whole.joined(parts)
+        parts = map(PackedKnowledge.unpack, self.read_derived("knowledge", PackedKnowledge))
+        knowledge = Knowledge.joined(self.read_derived("concepts", dict[str, Concept])[0], parts)
         move = Move(self.manifest.folder, self._path)
         if not move.has_moved:
             return knowledge

@@ -10,9 +10,9 @@ from kg.pipeline.link_jobs import Linked
 from kg.pipeline.linking import Entered, Past
 from kg.pipeline.repositories import Repository
 from kg.pipeline.repository_facts import Loaded
-from kg.store.encoding import EncodedKnowledge
+from kg.store.encoding import PackedKnowledge
 from kg.store.generation import Generation
-from kg.viz.payload import Drawing
+from kg.viz.shards import Drawing
 
 
 class Preparation:
@@ -48,5 +48,5 @@ class Preparation:
             return None
         if fingerprint(self._loaded.marks[: len(entered.ledger.touches)]) != entered.records:
             return None
-        knowledge = self._generation.read_derived("knowledge", EncodedKnowledge, self._key)
+        knowledge = self._generation.read_derived("knowledge", PackedKnowledge, self._key)
         return Past.of(self.groundwork, entered, knowledge, self._linked)

@@ -2,9 +2,11 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+
+from kg.store.encoding import Pieces
 
 _BUFFER = 1 << 20
 
@@ -16,7 +18,7 @@ class Disk:
         self._thread = ThreadPoolExecutor(1)
         self._checksums: dict[Path, Future[int | None]] = {}
 
-    def write(self, path: Path, pieces: Iterable[bytes]) -> None:
+    def write(self, path: Path, pieces: Pieces) -> None:
         self._start(path, lambda: write_pieces(path, pieces))
 
     def flush(self, path: Path) -> None:
@@ -40,7 +42,7 @@ class Disk:
         self._checksums[path] = self._thread.submit(work)
 
 
-def write_pieces(path: Path, pieces: Iterable[bytes]) -> int:
+def write_pieces(path: Path, pieces: Pieces) -> int:
     """Gives the file's CRC-32."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)  # an older generation may share the file

@@ -1,63 +1,59 @@
 """MessagePack in small pieces, since one large buffer costs more in fresh memory than its encoding does."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Raw
 from xxhash import xxh3_64_intdigest, xxh3_128_digest
 
 from kg.batches import batched
+from kg.errors import DamagedGraphError
 from kg.model import Bug, Change, Component, Knowledge, Project
 from kg.model.base import Frozen
-from kg.tables import picked
+from kg.store.packed import EMPTY, Packed, Repacked
+
+N = TypeVar("N", Change, Bug, Component)
+
+Pieces = Iterable[bytes | memoryview]
 
 Digests = dict[str, bytes]
 """For each node, a hash of what its triples depend on."""
 
-Order = Mapping[str, Sequence[str]]
+Order = Mapping[str, list[str]]
 """The IRIs of all of a repository's `changes`, `components` and `bugs`."""
 
 _ITEMS_A_PIECE = 500
 
 
-class EncodedKnowledge(Frozen, frozen=True):
-    """A repository's linked graph with each node encoded by itself, so that an update can replace a few."""
+class PackedKnowledge(Frozen, frozen=True):
+    """A repository's linked graph as it is kept. The concepts are left out, since a graph has them once."""
 
     projects: dict[str, Project]
-    changes: dict[str, Raw]
-    bugs: dict[str, Raw]
-    components: dict[str, Raw]
+    changes: Packed
+    components: Packed
+    bugs: Packed
 
-    def recall(self, iris: Iterable[str]) -> Knowledge:
-        """These changes and the bugs that they fix."""
-        change, bug = msgspec.msgpack.Decoder(Change).decode, msgspec.msgpack.Decoder(Bug).decode
-        changes = {iri: change(self.changes[iri]) for iri in iris}
-        fixed = dict.fromkeys(iri for each in changes.values() for iri in each.bugs)
-        return Knowledge({}, self.projects, changes, {iri: bug(self.bugs[iri]) for iri in fixed}, {})
+    def unpack(self) -> Knowledge:
+        changes, bugs = _unpack(self.changes, Change), _unpack(self.bugs, Bug)
+        return Knowledge({}, self.projects, changes, bugs, self.unpack_components())
 
-    def decoded_components(self) -> dict[str, Component]:
-        return dict(zip(self.components, map(_decode_component, self.components.values()), strict=True))
+    def unpack_components(self) -> dict[str, Component]:
+        return _unpack(self.components, Component)
 
-    def over(self, earlier: "EncodedKnowledge", order: Order) -> "EncodedKnowledge":
-        """The whole repository, with the earlier nodes wherever these have none."""
-        changes, bugs, components = (
-            picked(getattr(earlier, name) | getattr(self, name), order[name])
-            for name in ("changes", "bugs", "components")
-        )
-        return EncodedKnowledge(self.projects, changes, bugs, components)
+    def change(self, iri: str) -> Change:
+        return msgspec.msgpack.decode(self.changes.entry(iri), type=Change)
 
-    def pieces(self) -> Iterator[bytes]:
-        """It reads as `Knowledge` too. The concepts are left out, since a graph has them once."""
-        yield _map_header(len(Knowledge.__struct_fields__))
-        yield from map(msgspec.msgpack.encode, ("concepts", {}, "projects", self.projects))
-        for name in ("changes", "bugs", "components"):
-            yield msgspec.msgpack.encode(name)
-            yield from encode_table(getattr(self, name))
+    def bug(self, iri: str) -> Bug:
+        return msgspec.msgpack.decode(self.bugs.entry(iri), type=Bug)
 
 
-_decode_component = msgspec.msgpack.Decoder(Component).decode
+def _unpack(packed: Packed, kind: type[N]) -> dict[str, N]:
+    nodes = map(msgspec.msgpack.Decoder(kind).decode, packed.entries())
+    try:
+        return dict(zip(packed.iris, nodes, strict=True))
+    except (ValueError, msgspec.DecodeError) as error:
+        raise DamagedGraphError(f"the linked graph cannot be read: {error}") from error
 
 
 def order_of(changes: Iterable[Change], components: Iterable[Component], bugs: Iterable[Bug]) -> Order:
@@ -68,27 +64,38 @@ def order_of(changes: Iterable[Change], components: Iterable[Component], bugs: I
     }
 
 
-def encode_knowledge(knowledge: Knowledge) -> tuple[EncodedKnowledge, Digests]:
-    """The digests cover the repository's own nodes. With the taxonomy, they hash all that the triples use."""
+def pack_knowledge(
+    knowledge: Knowledge, order: Order, earlier: PackedKnowledge | None = None
+) -> tuple[Pieces, Digests]:
+    """A `PackedKnowledge` with these nodes, and with the `earlier` for the rest of the order.
+
+    The digests are of these nodes, the backends aside. With the taxonomy, they hash all that the triples use.
+    """
     encode = msgspec.msgpack.Encoder().encode
-    seed = xxh3_64_intdigest(
-        encode([each.iri for each in knowledge.projects.values()])
-    )  # every node names it
+    seed = xxh3_64_intdigest(encode([each.iri for each in knowledge.projects.values()]))  # each node names it
     digests = {each.iri: xxh3_128_digest(encode(each.name)) for each in knowledge.projects.values()}
 
-    def encoded(iri: str, node: object) -> Raw:
+    def entry(iri: str, node: object) -> bytes:
         content = hashed = encode(node)
         if type(node) is Change and node.bugs:
             hashed += bytes([knowledge.bugs[bug].guessed for bug in node.bugs])
         if type(node) is not Component or node.kind != "backend":
             digests[iri] = xxh3_128_digest(hashed, seed)
-        return Raw(content)
+        return content
 
-    changes, bugs, components = (
-        {iri: encoded(iri, node) for iri, node in getattr(knowledge, name).items()}
-        for name in ("changes", "bugs", "components")
-    )
-    return EncodedKnowledge(knowledge.projects, changes, bugs, components), digests
+    fields: dict[str, object] = {"projects": knowledge.projects}
+    for name, iris in order.items():
+        entries = {iri: entry(iri, node) for iri, node in getattr(knowledge, name).items()}
+        fields[name] = Repacked(iris, entries, getattr(earlier, name, EMPTY))
+    return encode_fields(fields), digests
+
+
+def encode_fields(fields: Mapping[str, object]) -> Pieces:
+    """A struct's MessagePack, given a `Repacked` for each field that is `Packed`."""
+    yield _map_header(len(fields))
+    for name, value in fields.items():
+        yield msgspec.msgpack.encode(name)
+        yield from value.pieces() if isinstance(value, Repacked) else [msgspec.msgpack.encode(value)]
 
 
 def encode_table(table: Mapping[Any, object]) -> Iterator[bytes]:

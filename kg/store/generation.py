@@ -17,8 +17,9 @@ import msgspec
 
 from kg.batches import batched
 from kg.errors import DamagedGraphError, GraphError
-from kg.model import Knowledge, PullRequest, Reading
+from kg.model import Concept, Knowledge, PullRequest, Reading
 from kg.store.disk import Disk, write_pieces
+from kg.store.encoding import PackedKnowledge, Pieces
 from kg.store.manifest import Manifest, Source
 
 T = TypeVar("T")
@@ -182,11 +183,11 @@ class Generation:
         """Keep a value of the whole graph, or of one repository."""
         self.write_encoded(name, [msgspec.msgpack.encode(value)], project)
 
-    def write_encoded(self, name: str, pieces: Iterable[bytes], project: str | None = None) -> None:
+    def write_encoded(self, name: str, pieces: Pieces, project: str | None = None) -> None:
         """The same, for a value that is MessagePack already."""
         self._disk.write(self._derived_file(name, project), pieces)
 
-    def write_page(self, pieces: Iterable[bytes]) -> None:
+    def write_page(self, pieces: Pieces) -> None:
         """The pieces are asked for once all earlier files are written."""
         self._disk.write(self.page, pieces)
 
@@ -211,8 +212,8 @@ class Generation:
         return [*self.derived.glob(f"{name}.msgpack"), *sorted(self.derived.glob(f"*/*/{name}.msgpack"))]
 
     def read_knowledge(self) -> Knowledge:
-        whole, *parts = (DerivedFile(path).read(Knowledge) for path in self.derived_paths("knowledge"))
-        return whole.joined(parts)
+        parts = (DerivedFile(path).read(PackedKnowledge).unpack() for path in self.derived_paths("knowledge"))
+        return Knowledge.joined(self.read_derived("concepts", dict[str, Concept]), parts)
 
     def _records(self, source: Source) -> Path:
         return self.path / "records" / f"{source_key(source.location)}.jsonl"

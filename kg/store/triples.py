@@ -41,7 +41,7 @@ def describe(knowledge: Knowledge) -> Iterator[Description]:
 
 
 def describe_own(knowledge: Knowledge, only: Container[str] | None = None) -> Iterator[Description]:
-    """The nodes that belong to one repository. `encode_knowledge` must hash all that their triples use."""
+    """The nodes that belong to one repository. `pack_knowledge` must hash all that their triples use."""
 
     def wanted(nodes: Mapping[str, T]) -> Iterable[T]:
         return nodes.values() if only is None else [node for iri, node in nodes.items() if iri in only]

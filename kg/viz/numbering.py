@@ -3,7 +3,7 @@
 A thing keeps its number from build to build, so that a row stays valid for as long as its node does.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import count
 from typing import TypeVar
 
@@ -13,26 +13,30 @@ EdgeType = tuple[str, str, int, bool]  # its name, kind and detail, and whether 
 
 
 class Numbers(dict[K, int]):
-    """Gives the next free number to a key at its first use."""
+    """At its first use, a key gets the number that it had `before`, or else the next from `free` on."""
 
-    def __init__(self, known: Mapping[K, int]) -> None:
-        super().__init__(known)
-        self._free = count(max(self.values(), default=-1) + 1)
+    def __init__(self, before: Callable[[K], int | None] | None = None, free: int = 0) -> None:
+        self._before, self._free = before, count(free)
 
     def __missing__(self, key: K) -> int:
-        self[key] = number = next(self._free)
-        return number
+        number = self._before(key) if self._before else None
+        self[key] = next(self._free) if number is None else number
+        return self[key]
 
 
 class Numbering:
     """Of one shard. The page lists its stems, types of edge and projects in the order of their numbers."""
 
     def __init__(
-        self, nodes: Mapping[str, int], stems: Sequence[str], edge_types: Sequence[EdgeType]
+        self,
+        number_of: Callable[[str], int | None],
+        free: int,
+        stems: Sequence[str],
+        edge_types: Sequence[EdgeType],
     ) -> None:
-        self.nodes = Numbers(nodes)  # by the IRI of a change, a component or a class
+        self.nodes = Numbers(number_of, free)  # by the IRI of a change, a component or a class
         self.stems, self.edge_types = _in_order(stems), _in_order(edge_types)
-        self.projects: Numbers[str] = Numbers({})
+        self.projects: dict[str, int] = {}
 
     def packed_iri(self, iri: str) -> tuple[int, str]:
         """Most IRIs differ only in their last part, so the rest is written once."""
@@ -41,4 +45,6 @@ class Numbering:
 
 
 def _in_order(keys: Sequence[K]) -> Numbers[K]:
-    return Numbers({key: number for number, key in enumerate(keys)})
+    numbers: Numbers[K] = Numbers(free=len(keys))
+    numbers.update(zip(keys, count(), strict=False))
+    return numbers

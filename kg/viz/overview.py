@@ -18,16 +18,15 @@ def main_components(components: Mapping[str, Component], ranked: Mapping[str, Se
     `ranked` are the places of each bug that counts, as a `Tally` gives them.
     """
     bugs: dict[str, set[str]] = defaultdict(set)
-    children: dict[str | None, list[str]] = defaultdict(list)
-    named: dict[str, None] = {}
     for bug, places in ranked.items():
-        paths = [iri for iri in places if components[iri].kind in PATH_KINDS]
-        if not paths:
-            named |= dict.fromkeys(places)
-        for iri in paths:
-            if iri not in bugs:
-                children[components[iri].parent].append(iri)
+        for iri in places:
             bugs[iri].add(bug)
+    children: dict[str | None, list[str]] = defaultdict(list)
+    for iri in bugs:
+        if components[iri].kind in PATH_KINDS:
+            children[components[iri].parent].append(iri)
+    pathless = set(ranked).difference(*(bugs[iri] for iri in children[None]))
+    named = {iri for bug in pathless for iri in ranked[bug]}
 
     def should_open(iri: str) -> bool:
         below = [bugs[child] for child in children[iri] if components[child].kind == "directory"]

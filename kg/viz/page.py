@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from kg.model import Concept, Knowledge
 from kg.model.base import Frozen
 from kg.sample import SAMPLE_REPO
+from kg.store.encoding import Pieces
 from kg.viz import assets
+from kg.viz.common import encode_common
 from kg.viz.counting import Tally
 from kg.viz.edges import EdgeFinder
 from kg.viz.network import opens_as_network, to_pyvis
 from kg.viz.part import Part, select_part
-from kg.viz.payload import Drawing, Earlier, Shard, draw, encode_common, project_names
+from kg.viz.shards import Earlier, Shard, draw, project_names
 from kg.viz.synonyms import read_synonyms
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ class Frame(Frozen, frozen=True):
     head: bytes
     tail: bytes
 
-    def around(self, shards: Iterable[Shard]) -> Iterator[bytes]:
+    def around(self, shards: Iterable[Shard]) -> Pieces:
         """The page's text piece by piece, so that only one shard is in memory at a time."""
         yield self.head
         for at, shard in enumerate(shards):
@@ -55,15 +57,18 @@ def render_page(
     part = select_part(knowledge, focus=focus, only=only)
     tally = Tally(knowledge, part.bugs)
     finder = EdgeFinder(knowledge, part, tally)
-    shard, names = draw(knowledge, part, tally, finder), list(project_names(knowledge, part).values())
+    shard, names = (
+        Shard.of(draw(knowledge, part, tally, finder)),
+        list(project_names(knowledge, part).values()),
+    )
     network = to_pyvis(knowledge, part, finder) if opens_as_network(part) else None
     opening = network and {"nodes": network.nodes, "edges": network.edges}
     frame = render_frame(names, knowledge.concepts, user_turtle, opening, part.description)
     return b"".join(frame.around([shard])).decode()
 
 
-def render_shard(repository: Knowledge, part: Part, elsewhere: Container[str], earlier: Earlier) -> Drawing:
-    """One repository's data for a `Frame`. `elsewhere` are the changes of the other repositories."""
+def render_shard(repository: Knowledge, part: Part, elsewhere: Container[str], earlier: Earlier) -> Pieces:
+    """One repository's `Drawing`, for a `Frame`. `elsewhere` are the changes of the other repositories."""
     tally = Tally(repository, part.bugs)
     return draw(repository, part, tally, EdgeFinder(repository, part, tally, elsewhere), earlier)
 

@@ -7,7 +7,7 @@ from kg.analysis.questions import Questions
 from kg.analysis.similar.glossary import load_glossary
 from kg.analysis.similar.index import SearchIndex, index_bugs
 from kg.link.first_changes import first_changes
-from kg.store.encoding import encode_knowledge
+from kg.store.encoding import order_of, pack_knowledge
 from tests.link.graphs import Graph, pull, read
 
 __all__ = ["ask", "ask_clone", "numbers", "pull", "said"]
@@ -23,7 +23,9 @@ class Asked(Questions):
         return SearchIndex(glossary(), self.index({}))
 
     def index(self, known):
-        _, digests = encode_knowledge(self._knowledge)
+        own = self._knowledge
+        order = order_of(own.changes.values(), own.components.values(), own.bugs.values())
+        _, digests = pack_knowledge(own, order)
         changes = list(self._knowledge.changes.values())
         first = first_changes(changes)
 

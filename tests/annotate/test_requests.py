@@ -102,6 +102,6 @@ def test_a_diff_that_the_build_left_unread_is_fetched_and_its_quote_outlives_the
 
     answer(graph, 2, reply("WrongEnd", "Take(first)"))
     repo.path.rename(tmp_path / "gone")
-    next(graph.path.glob("generations/*/derived/knowledge.msgpack")).unlink()
+    next(graph.path.glob("generations/*/derived/concepts.msgpack")).unlink()
     assert causes(kg.load(graph.path), 2) == ["WrongEnd"]
     assert "no longer at" in graph.annotate(1, dry_run=True).problems[0].message

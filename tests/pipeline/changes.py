@@ -2,14 +2,14 @@
 
 import io
 
+import msgspec
 from msgspec.structs import replace
 
-from kg.model import Knowledge
-from kg.store.encoding import Digests, order_of
+from kg.store.encoding import PackedKnowledge, order_of
 from kg.store.folder import GraphFolder
 from kg.viz.page import render_shard
 from kg.viz.part import select_part
-from kg.viz.payload import Drawing, Earlier
+from kg.viz.shards import Drawing, Earlier
 
 DOUBLE_FREE = {
     "number": 41,
@@ -34,22 +34,25 @@ def derived(folder, name):
     return [path.read_bytes() for path in GraphFolder(folder).published().derived_paths(name)]
 
 
-def drawn_anew(knowledge, digests, drawing, elsewhere=()):
-    """A repository's rows, none of them kept, with the numbers that things have in the drawing."""
+def assert_drawn_right(drawn, knowledge, digests, elsewhere=()):
+    """A repository's rows are as if none had been kept, given the numbers that things have by now."""
+    drawing = msgspec.msgpack.decode(drawn, type=Drawing)
     part = select_part(knowledge, focus=None, only=None)
-    order = order_of(part.changes, part.components, part.bugs)
-    numbers = replace(drawing, rows={}, keys={}, places={})
-    return render_shard(knowledge, part, elsewhere, Earlier(numbers, digests, order))
+    outdated = replace(
+        drawing, keys={name: [b""] * len(keys) for name, keys in drawing.keys.items()}, places={}
+    )
+    earlier = Earlier(outdated, digests, order_of(part.changes, part.components, part.bugs))
+    assert drawn == b"".join(render_shard(knowledge, part, elsewhere, earlier))
 
 
 def assert_rows_are_fresh(graph):
     generation = GraphFolder(graph.path).published()
     whole = generation.read_knowledge()
-    for key in whole.projects:
-        own = replace(generation.read_derived("knowledge", Knowledge, key), concepts=whole.concepts)
-        drawing = generation.read_derived("page", Drawing, key)
-        digests = generation.read_derived("nodes", Digests, key)
-        assert drawing == drawn_anew(own, digests, drawing, whole.changes.keys() - own.changes.keys())
+    for path in generation.derived_paths("page"):
+        own = msgspec.msgpack.decode(path.with_stem("knowledge").read_bytes(), type=PackedKnowledge).unpack()
+        digests = msgspec.msgpack.decode(path.with_stem("nodes").read_bytes())
+        elsewhere = whole.changes.keys() - own.changes.keys()
+        assert_drawn_right(path.read_bytes(), replace(own, concepts=whole.concepts), digests, elsewhere)
 
 
 def numbers(graph):

@@ -9,14 +9,14 @@ from kg.analysis.similar.glossary import load_glossary
 from kg.analysis.similar.index import IndexedBug
 from kg.link.groundwork import Groundwork
 from kg.link.neighbours import Neighbours, find_targets
-from kg.model import Branch, History, Knowledge, Settings
+from kg.model import Branch, History, Settings
 from kg.ontology.taxonomy import load_schema, read_concepts
 from kg.pipeline.fingerprint import fingerprint
 from kg.pipeline.link_jobs import Linked, LinkJob
 from kg.pipeline.linking import Entered, Past, link_repository
-from kg.store.encoding import EncodedKnowledge
-from kg.viz.payload import Drawing
-from tests.pipeline.changes import drawn_anew
+from kg.store.encoding import PackedKnowledge
+from kg.viz.shards import Drawing
+from tests.pipeline.changes import assert_drawn_right
 
 CONCEPTS = read_concepts(load_schema())
 NO_SETTINGS = Settings()
@@ -50,7 +50,7 @@ def link(records, facts, live_paths, earlier=None, settings=NO_SETTINGS):
     )
     whole = Groundwork(records, [history], settings, {})
     past = earlier and Past.of(
-        whole, earlier.read("ledger", Entered), earlier.read("knowledge", EncodedKnowledge), earlier.linked
+        whole, earlier.read("ledger", Entered), earlier.read("knowledge", PackedKnowledge), earlier.linked
     )
     result = link_repository(job, whole, past)
     files = {name: b"".join(pieces) for name, pieces in (("knowledge", result.knowledge), *result.files)}
@@ -59,10 +59,9 @@ def link(records, facts, live_paths, earlier=None, settings=NO_SETTINGS):
 
 def assert_same(updated, fresh):
     """Equal digests give equal triples."""
-    knowledge = replace(fresh.read("knowledge", Knowledge), concepts=CONCEPTS)
-    assert replace(updated.read("knowledge", Knowledge), concepts=CONCEPTS) == knowledge
+    knowledge = fresh.read("knowledge", PackedKnowledge).unpack()
+    assert updated.read("knowledge", PackedKnowledge).unpack() == knowledge
     assert (updated.linked, updated.digests) == (fresh.linked, fresh.digests)
     for name in ("knowledge", "search"):
         assert updated.files[name] == fresh.files[name]
-    drawing = updated.read("page", Drawing)
-    assert drawing == drawn_anew(knowledge, fresh.digests, drawing)
+    assert_drawn_right(updated.files["page"], replace(knowledge, concepts=CONCEPTS), fresh.digests)

@@ -1,4 +1,4 @@
-// Turns the rows that payload.py wrote into objects that refer to each other.
+// Turns the rows that shards.py wrote into objects that refer to each other.
 // A large graph has a shard of rows for each repository. Numbers count within a shard.
 
 import { byId } from "./dom.js";
