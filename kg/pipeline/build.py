@@ -76,6 +76,9 @@ class _Build:
         self.cleanup = cleanup
         self.older = folder.published()
         self.before = self.older.read_manifest() if self.older else Manifest()
+        is_ours = self.before.software == software_fingerprint()
+        # Its derived files may be kept, if they are intact.
+        self.keepable = self.older if is_ours and self.older and self.older.path != request.repair else None
         self.problems: list[Problem] = []
         self.removed: dict[str, int] = {}
         # A repair may run on a copy, so it leaves every path as it was.
@@ -98,7 +101,7 @@ class _Build:
             if self.reads:
                 self._read_sources()
         intact = self.older if checking.result() else None
-        if self.older and not intact and self.older.path != self.request.repair:
+        if self.keepable and not intact:
             self.problems.append(Problem("the graph's store was missing or damaged, and was rebuilt"))
         manifest = replace(
             self.before,
@@ -132,10 +135,7 @@ class _Build:
         return self.cleanup.enter_context(closing(workers))
 
     def _is_intact(self) -> bool:
-        """Whether the published generation's derived files are as they were written."""
-        if self.older is None or self.older.path == self.request.repair:
-            return False
-        return self.older.is_intact(self.before, thorough=True)
+        return self.keepable is not None and self.keepable.is_intact(self.before, thorough=True)
 
     def _read_sources(self) -> None:
         refresher = Refresher(
@@ -158,8 +158,7 @@ class _Build:
 
         generation, settings = self.sources.generation, self.settings.usable
         whole, left_out = self.sources.carry_over()
-        extractor = (self.before.software, self.before.settings.turtle)
-        reusable = intact if extractor == (manifest.software, manifest.settings.turtle) else None
+        reusable = intact if self.before.settings.turtle == manifest.settings.turtle else None
         journals, progress = Journals(self.folder.path), self.request.progress
         counts, problems = Derivation(
             generation, reusable, whole, settings, journals, self.workers, progress

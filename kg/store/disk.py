@@ -1,14 +1,16 @@
 """Write a generation's files in the background, since a disk needs no GIL."""
 
 import os
-import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from xxhash import xxh3_64
+
 from kg.store.encoding import Pieces
 
-_BUFFER = 1 << 20
+_BLOCK = 1 << 20
+_CHECKSUM_BITS = (1 << 32) - 1
 
 
 class Disk:
@@ -26,7 +28,7 @@ class Disk:
         self._start(path, lambda: _flush(path))
 
     def wait(self, path: Path) -> int | None:
-        """Until the file is whole. Gives its CRC-32 if it was written here."""
+        """Until the file is whole. Gives its checksum if it was written here."""
         return self._checksums[path].result() if path in self._checksums else None
 
     def wait_for_all(self) -> None:
@@ -43,15 +45,38 @@ class Disk:
 
 
 def write_pieces(path: Path, pieces: Pieces) -> int:
-    """Gives the file's CRC-32."""
+    """Gives the file's `checksum_of`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)  # an older generation may share the file
-    checksum = 0
-    with path.open("wb", buffering=_BUFFER) as file:
-        for piece in pieces:
-            checksum = zlib.crc32(piece, checksum)
-            file.write(piece)
-    return checksum
+    digest = xxh3_64()
+    with path.open("wb") as file:
+        for block in _blocks(pieces):
+            digest.update(block)
+            file.write(block)
+    return digest.intdigest() & _CHECKSUM_BITS
+
+
+def checksum_of(path: Path) -> int:
+    """Every build checks every derived byte, for which CRC-32 is too slow."""
+    with path.open("rb", buffering=0) as file:
+        digest, block = xxh3_64(), memoryview(bytearray(_BLOCK))
+        while size := file.readinto(block):
+            digest.update(block[:size])
+    return digest.intdigest() & _CHECKSUM_BITS
+
+
+def _blocks(pieces: Pieces) -> Pieces:
+    """After each call that needs no GIL, this thread has to wait for it. So those calls are few."""
+    small = bytearray()
+    for piece in pieces:
+        if len(piece) < _BLOCK:
+            small += piece
+        if len(piece) >= _BLOCK or len(small) >= _BLOCK:
+            yield memoryview(small)
+            small = bytearray()
+        if len(piece) >= _BLOCK:
+            yield piece
+    yield memoryview(small)
 
 
 def _flush(path: Path) -> None:

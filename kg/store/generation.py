@@ -18,7 +18,7 @@ import msgspec
 from kg.batches import batched
 from kg.errors import DamagedGraphError, GraphError
 from kg.model import Concept, Knowledge, PullRequest, Reading
-from kg.store.disk import Disk, write_pieces
+from kg.store.disk import Disk, checksum_of, write_pieces
 from kg.store.encoding import PackedKnowledge, Pieces
 from kg.store.manifest import Manifest, Source
 
@@ -79,7 +79,7 @@ class Generation:
             (
                 path.relative_to(self.derived).as_posix(),
                 path.stat().st_size,
-                self._disk.wait(path) or known.get(_identity(path)) or _checksum(path),
+                self._disk.wait(path) or known.get(_identity(path)) or checksum_of(path),
             )
             for path in paths
         )
@@ -95,7 +95,7 @@ class Generation:
         try:
             return bool(manifest.files) and all(
                 (self.derived / name).stat().st_size == size
-                and (not thorough or _checksum(self.derived / name) == checksum)
+                and (not thorough or checksum_of(self.derived / name) == checksum)
                 for name, size, checksum in manifest.files
             )
         except (FileNotFoundError, NotADirectoryError):
@@ -108,6 +108,7 @@ class Generation:
         """
         path, encode = self._records(source), msgspec.json.Encoder().encode
         lengths: list[int] = []
+        checksum = 0
 
         def lines() -> Iterator[bytes]:
             yield encode(msgspec.structs.replace(reading, records=())) + b"\n"
@@ -116,12 +117,14 @@ class Generation:
             yield from (encode(record) + b"\n" for record in records)
 
         def blocks(lines: Iterator[bytes]) -> Iterator[bytes]:
-            for block in batched(lines, _LINES_A_WRITE):
-                lengths.extend(map(len, block))
-                yield b"".join(block)
+            nonlocal checksum
+            for batch in batched(lines, _LINES_A_WRITE):
+                lengths.extend(map(len, batch))
+                checksum = zlib.crc32(block := b"".join(batch), checksum)
+                yield block
 
         self._disk.wait(path)
-        checksum = write_pieces(path, blocks(lines()))
+        write_pieces(path, blocks(lines()))
         self._disk.flush(path)
         offsets = list(accumulate(lengths))
         self._latest = _Written(source.location, reading.records, offsets) if reading.history else None
@@ -139,7 +142,7 @@ class Generation:
     def holds(self, source: Source) -> bool:
         """Whether the source's records are here as they were written, but for their line ends."""
         path = self._records(source)
-        return path.is_file() and _checksum(path, ignoring=b"\r") == source.checksum
+        return path.is_file() and _records_checksum(path) == source.checksum
 
     def read_reading(self, source: Source) -> Reading:
         if not self.holds(source):
@@ -292,9 +295,9 @@ def _is_volatile(path: Path) -> bool:
     return path.name.startswith(("LOG", "LOCK"))
 
 
-def _checksum(path: Path, ignoring: bytes = b"") -> int:
+def _records_checksum(path: Path) -> int:
     checksum = 0
     with path.open("rb") as file:
         while block := file.read(1 << 20):
-            checksum = zlib.crc32(block.replace(ignoring, b"") if ignoring else block, checksum)
+            checksum = zlib.crc32(block.replace(b"\r", b""), checksum)
     return checksum
