@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from itertools import compress, groupby, repeat
 from typing import Literal
 
 from kg.extract.spelling import Speller
@@ -24,8 +24,8 @@ class WordMatcher:
         self._speller = speller
         self._phrases: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by first word, with the list
         for name, phrases in lists.items():
-            for phrase in phrases:
-                self._phrases[speller.first_word(phrase)].append((phrase, name))
+            for opening, same in groupby(phrases, _opening):  # a list is mostly sorted
+                self._phrases[speller.first_word(opening)] += zip(same, repeat(name))
         # A short run meets few of the words, so each tree grows when it is first needed.
         self._trees: dict[str, _Node | Literal[True]] = dict.fromkeys(self._phrases, True)
 
@@ -75,3 +75,8 @@ class WordMatcher:
                 names.append(name)
         self._trees[first] = root
         return root
+
+
+def _opening(phrase: str) -> str:
+    """Enough of it to hold its first word."""
+    return phrase[0] if "\u4e00" <= phrase[:1] <= "\u9fff" else phrase.lstrip().partition(" ")[0]

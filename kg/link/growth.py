@@ -59,7 +59,7 @@ class Growth:
         paths = {iri: each for iri, each in components.items() if each.kind in PATH_KINDS}
         self._paths = differing(whole.components, paths)
         self._moved = set(
-            self._moved_by({*self._paths, *differing(whole.first_changes, ledger.first_changes)})
+            self._moved_by({*self._paths}, {*differing(whole.first_changes, ledger.first_changes)})
         )
 
     def relink(
@@ -76,7 +76,7 @@ class Growth:
             named = self._changed_names(replaced, knowledge)
             (index,) = part.indexes.values()
             topics = [
-                *Names(index.notes.usages).changed_since(self._names),
+                *index.names.changed_since(self._names),
                 *self._topics(named, knowledge.components),
             ]
             affected = positions.union(ledger.askers.paired_with(hashed(topics)), self._holders(part.nodes))
@@ -84,11 +84,14 @@ class Growth:
                 return self._outcome(part, knowledge, problems, replaced, [*self._paths, *named])
         return None
 
-    def _moved_by(self, paths: set[str]) -> Iterable[int]:
-        """The changes that touch these files and directories, or other ones than before, or that name any."""
-        whole, ledger = self._whole, self._ledger
+    def _moved_by(self, paths: set[str], young: set[str]) -> Iterable[int]:
+        """The changes that touch these paths or other ones than before, or that name any of them.
+
+        The `young` files have other first changes, by whose titles the search index knows their bugs.
+        """
+        whole, ledger, either = self._whole, self._ledger, paths | young
         for node, touches, before in zip(whole.nodes, whole.touches, ledger.touches, strict=False):
-            if touches != before or not paths.isdisjoint(node.touches):
+            if touches != before or not (paths if node.sweeping else either).isdisjoint(node.touches):
                 yield node.position
         (tree,) = whole.trees.values()
         files = (file for at in self._new for file in whole.nodes[at].record.files)
@@ -96,7 +99,7 @@ class Growth:
             file for file in files if file.status != "modified" or file.old_path or not tree.file(file.path)
         )
         topics = [path_topic(path) for file in events for path in (file.path, file.old_path) if path]
-        yield from ledger.askers.paired_with(hashed([*topics, *self._topics(paths, whole.components)]))
+        yield from ledger.askers.paired_with(hashed([*topics, *self._topics(either, whole.components)]))
 
     def _new_ties(self, facts: Sequence[Facts]) -> set[int]:
         new = self._whole.part(set(self._new), Notes())

@@ -35,6 +35,12 @@ class Preparation:
     def work_ahead(self) -> None:
         if not self.past:
             self.groundwork.make_tables()
+        kept: list[PackedKnowledge | Drawing | None] = [
+            self.past.knowledge if self.past else None,
+            self.drawn,
+        ]
+        for each in filter(None, kept):
+            _ = each.changes.positions, each.components.positions, each.bugs.positions
 
     @cached_property
     def groundwork(self) -> Groundwork:

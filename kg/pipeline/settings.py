@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from kg.errors import ConfigError
 from kg.model import Concept, Problem, Settings
 from kg.pipeline.config import find_config, read_config
-from kg.pipeline.tasks import check_turtle
+from kg.pipeline.tasks import load_extractor
 from kg.text.files import real_path
 
 
@@ -40,7 +40,7 @@ class ChosenSettings:
     def _usable_turtle(self) -> tuple[str, ...]:
         for turtle in _fewer_and_fewer(self.given.turtle):
             try:
-                check_turtle(turtle)
+                load_extractor(turtle)
                 return turtle
             except ConfigError as error:
                 if not self.left_out:
