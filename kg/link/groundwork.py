@@ -53,6 +53,29 @@ class Groundwork:
     def nodes(self) -> list[Node]:
         return [node for index in self.indexes.values() for node in index.nodes]
 
+    def make_tables(self) -> None:
+        """Those that links would make when they first need them."""
+        for index in self.indexes.values():
+            index.make_tables()
+
+    def add_facts(self, facts: Sequence[Facts]) -> None:
+        """One for each record."""
+        preferences = preferences_of(self.settings) if self.settings.aliases or self.settings.ignore else None
+        for key, index in self.indexes.items():
+            for node in index.nodes:
+                found = facts[self._places[key][node.position]]
+                node.facts = preferences.apply_to_facts(found) if preferences else found
+
+    @property
+    def index(self) -> Index:
+        """Like all that follows, it is for the groundwork of a single project."""
+        (index,) = self.indexes.values()
+        return index
+
+    @property
+    def tree(self) -> Tree:
+        return self.trees[self.index.namer.key]
+
     @cached_property
     def touches(self) -> list[int]:
         """For each change, a hash of its files."""
@@ -67,26 +90,12 @@ class Groundwork:
         return [(self.nodes[at].iri, self.nodes[at].record.title) for at in self.first_changes.get(file, ())]
 
     def part(self, positions: Set[int], notes: Notes) -> "Groundwork":
-        """Some changes of the only project, to be linked by themselves. This groundwork stays unused."""
-        ((key, index),) = self.indexes.items()
-        part = copy(self)
+        """Some changes, to be linked by themselves. This groundwork stays unused."""
+        index, part = self.index, copy(self)
         part.nodes = [dataclasses.replace(index.nodes[at], edges={}) for at in sorted(positions)]
-        part.indexes = {key: Index(index.namer, part.nodes, notes.without(positions))}
+        part.indexes = {index.namer.key: Index(index.namer, part.nodes, notes.without(positions))}
         part.components = dict(self.components)
         return part
-
-    def make_tables(self) -> None:
-        """Those that links would make when they first need them."""
-        for index in self.indexes.values():
-            index.make_tables()
-
-    def add_facts(self, facts: Sequence[Facts]) -> None:
-        """One for each record."""
-        preferences = preferences_of(self.settings) if self.settings.aliases or self.settings.ignore else None
-        for key, index in self.indexes.items():
-            for node in index.nodes:
-                found = facts[self._places[key][node.position]]
-                node.facts = preferences.apply_to_facts(found) if preferences else found
 
 
 def outlined(key: str, outline: Outline, settings: Settings) -> Index:

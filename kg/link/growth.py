@@ -11,7 +11,7 @@ from kg.link.catalog import path_topic, topics_of
 from kg.link.changed_lines import holding
 from kg.link.groundwork import Groundwork
 from kg.link.index import Notes
-from kg.link.ledger import Ledger, hashed
+from kg.link.ledger import Ledger
 from kg.link.named import named_components
 from kg.link.neighbours import Neighbours, Targets
 from kg.link.node import Node
@@ -53,35 +53,33 @@ class Growth:
         """It needs no facts yet. The last three give the earlier nodes, by their IRIs."""
         self._whole, self._ledger, self._earlier = whole, ledger, components
         self._change, self._bug = cache(change), cache(bug)
-        self._new = range(len(ledger.touches), len(whole.nodes))
+        self._new = range(ledger.size, len(whole.nodes))
         self._sought = set(ledger.sought)
         self._names = Names(ledger.notes.usages)
         paths = {iri: each for iri, each in components.items() if each.kind in PATH_KINDS}
         self._paths = differing(whole.components, paths)
-        self._moved = set(
-            self._moved_by({*self._paths}, {*differing(whole.first_changes, ledger.first_changes)})
-        )
+        young = differing(whole.first_changes, ledger.first_changes)
+        self._moved = set(self._moved_by({*self._paths}, {*young}))
 
     def relink(
         self, facts: Sequence[Facts], concepts: dict[str, Concept], neighbours: Neighbours
     ) -> Relinked | None:
         """None where the whole repository has to be linked."""
         ledger, nodes = self._ledger, self._whole.nodes
-        affected = {*self._new, *self._moved, *ledger.holders.paired_with(self._new_ties(facts))}
+        affected = {*self._new, *self._moved, *ledger.holding(self._new_ties(facts))}
         affected.update(self._retargeted(neighbours.targets))
         while len(positions := ledger.tied_to(affected)) <= max(FEW_CHANGES, LARGEST_SHARE * len(nodes)):
             part = self._whole.part(positions, ledger.notes)
             knowledge, problems = link_changes(part, facts, concepts, neighbours)
             replaced = self._as_they_were(node for node in part.nodes if node.position not in self._new)
             named = self._changed_names(replaced, knowledge)
-            (index,) = part.indexes.values()
             topics = [
-                *index.names.changed_since(self._names),
+                *part.index.names.changed_since(self._names),
                 *self._topics(named, knowledge.components),
             ]
-            affected = positions.union(ledger.askers.paired_with(hashed(topics)), self._holders(part.nodes))
+            affected = positions.union(ledger.asking(topics), self._holders(part.nodes))
             if affected == positions:
-                return self._outcome(part, knowledge, problems, replaced, [*self._paths, *named])
+                return self._relinked(part, knowledge, problems, replaced, sorted([*self._paths, *named]))
         return None
 
     def _moved_by(self, paths: set[str], young: set[str]) -> Iterable[int]:
@@ -93,24 +91,25 @@ class Growth:
         for node, touches, before in zip(whole.nodes, whole.touches, ledger.touches, strict=False):
             if touches != before or not (paths if node.sweeping else either).isdisjoint(node.touches):
                 yield node.position
-        (tree,) = whole.trees.values()
         files = (file for at in self._new for file in whole.nodes[at].record.files)
         events = (
-            file for file in files if file.status != "modified" or file.old_path or not tree.file(file.path)
+            file
+            for file in files
+            if file.status != "modified" or file.old_path or not whole.tree.file(file.path)
         )
         topics = [path_topic(path) for file in events for path in (file.path, file.old_path) if path]
-        yield from ledger.askers.paired_with(hashed([*topics, *self._topics(either, whole.components)]))
+        yield from ledger.asking([*topics, *self._topics(either, whole.components)])
 
-    def _new_ties(self, facts: Sequence[Facts]) -> set[int]:
+    def _new_ties(self, facts: Sequence[Facts]) -> list[str]:
         new = self._whole.part(set(self._new), Notes())
         new.add_facts(facts)
-        return hashed(tie for node in new.nodes for tie in (*ties_of(node), *offered_by(node)))
+        return [tie for node in new.nodes for tie in (*ties_of(node), *offered_by(node))]
 
     def _holders(self, linked: Sequence[Node]) -> Iterator[int]:
         """The changes that have the lines and the openings of titles that these looked for."""
         lines = {line_tie(line): line for node in linked for line in sought_lines(node)}
         openings = {opening for node in linked for opening in sought_openings(node)}
-        yield from self._ledger.holders.paired_with(hashed([*lines, *openings]))
+        yield from self._ledger.holding([*lines, *openings])
         if unknown := lines.keys() - self._sought:
             mainline = (node for node in self._whole.nodes if not node.on_release)
             yield from (node.position for node, _ in holding(map(lines.__getitem__, unknown), mainline))
@@ -122,11 +121,9 @@ class Growth:
         """The changes that link to what was never read, and turns out to be an issue or is spelt anew."""
         for project, earlier in self._ledger.targets.items():
             now = targets[project]
-            yield from self._ledger.holders.paired_with(
-                hashed(map(number_tie, {*earlier.issues} ^ {*now.issues}))
-            )
+            yield from self._ledger.holding(map(number_tie, {*earlier.issues} ^ {*now.issues}))
             if earlier.spellings != now.spellings:
-                yield from self._ledger.askers.paired_with(hashed([project]))
+                yield from self._ledger.asking([project])
 
     def _as_they_were(self, nodes: Iterable[Node]) -> Knowledge:
         changes = {node.iri: self._change(node.iri) for node in nodes}
@@ -145,7 +142,7 @@ class Growth:
         versions = (each for iri in iris for each in (self._earlier.get(iri), now.get(iri)) if each)
         return [topic for each in versions for topic in topics_of(each)]
 
-    def _outcome(
+    def _relinked(
         self,
         part: Groundwork,
         knowledge: Knowledge,
@@ -156,10 +153,5 @@ class Growth:
         components = self._earlier | knowledge.components
         gone = {iri: components.pop(iri) for iri in changed if iri not in knowledge.components}
         renewed = [iri for iri in changed if iri not in gone]
-        return Relinked(
-            part,
-            replace(knowledge, components=components),
-            problems,
-            replace(replaced, components=gone),
-            renewed,
-        )
+        now, before = replace(knowledge, components=components), replace(replaced, components=gone)
+        return Relinked(part, now, problems, before, renewed)

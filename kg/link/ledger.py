@@ -2,20 +2,19 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from zlib import crc32
 
 from kg.link.groundwork import Groundwork
 from kg.link.index import Notes
 from kg.link.neighbours import Targets
-from kg.link.node import Node
-from kg.link.ties import line_tie, opening_of, sought_lines, sought_openings, ties_of
+from kg.link.ties import is_opening, line_tie, offered_by, opening_of, sought_by, ties_of
 from kg.model.base import Frozen
 
 _LOW = (1 << 32) - 1
 
 
-def hashed(keys: Iterable[str]) -> set[int]:
+def _hashed(keys: Iterable[str]) -> set[int]:
     """Two keys that share a hash only make more changes be linked again."""
     return set(map(crc32, map(str.encode, keys)))
 
@@ -56,6 +55,16 @@ class Ledger(Frozen, frozen=True):
     sought: list[str]  # the lines and openings of which it knows all holders
     askers: Pairs  # a topic, and a change that depends on it
 
+    @property
+    def size(self) -> int:
+        return len(self.touches)
+
+    def holding(self, ties: Iterable[str]) -> Iterator[int]:
+        return self.holders.paired_with(_hashed(ties))
+
+    def asking(self, topics: Iterable[str]) -> Iterator[int]:
+        return self.askers.paired_with(_hashed(topics))
+
     def tied_to(self, positions: Collection[int]) -> set[int]:
         """These changes, and all that a chain of ties joins to them."""
         found, waiting, followed = set(positions), set(positions), set[int]()
@@ -66,33 +75,29 @@ class Ledger(Frozen, frozen=True):
             found |= waiting
         return found
 
+    def after(self, whole: Groundwork, part: Groundwork, targets: dict[str, Targets]) -> "Ledger":
+        """Once that part is linked. The ties and topics that it had stay, which errs on the safe side."""
+        sought = {*self.sought, *(tie for node in part.nodes for tie in sought_by(node))}
+        has_openings = any(map(is_opening, sought))
+        ties = []
+        for node in part.nodes:
+            own = [*ties_of(node), *sought_by(node), *map(line_tie, node.compared_lines)]
+            if node.position >= self.size and self.sought:  # whoever sought these may no longer compare them
+                own += sought.intersection(offered_by(node))
+            if has_openings and opening_of(node) in sought:
+                own.append(opening_of(node))
+            ties += [(node.position, tie) for tie in _hashed(own)]
+        topics = ((topic, node.position) for node in part.nodes for topic in _hashed(node.topics))
+        return Ledger(
+            whole.touches,
+            whole.first_changes,
+            targets,
+            part.index.notes,
+            self.ties.adding(ties),
+            self.holders.adding((tie, at) for at, tie in ties),
+            sorted(sought),
+            self.askers.adding(topics),
+        )
+
 
 BLANK = Ledger([], {}, {}, Notes(), Pairs(), Pairs(), [], Pairs())
-
-
-def enter(
-    earlier: Ledger,
-    whole: Groundwork,
-    linked: Sequence[Node],
-    notes: Notes,
-    targets: dict[str, Targets],
-) -> Ledger:
-    """The ledger once these changes are linked. What it held of them stays, which errs on the safe side."""
-    openings = {opening for node in linked for opening in sought_openings(node)}
-    lines = (line_tie(line) for node in linked for line in sought_lines(node))
-    ties = []
-    for node in linked:
-        own = [*ties_of(node), *sought_openings(node), *map(line_tie, node.compared_lines)]
-        if openings and (opening := opening_of(node)) in openings:
-            own.append(opening)
-        ties += [(node.position, tie) for tie in hashed(own)]
-    return Ledger(
-        whole.touches,
-        whole.first_changes,
-        targets,
-        notes,
-        earlier.ties.adding(ties),
-        earlier.holders.adding((tie, at) for at, tie in ties),
-        sorted(openings.union(lines, earlier.sought)),
-        earlier.askers.adding((topic, node.position) for node in linked for topic in hashed(node.topics)),
-    )

@@ -39,8 +39,12 @@ def number_tie(number: int) -> str:
     return f"#{number}"
 
 
+def sought_by(node: Node) -> list[str]:
+    """Lines and the openings of titles are ties only once a change that was linked has looked for them."""
+    return [*map(line_tie, sought_lines(node)), *sought_openings(node)]
+
+
 def sought_lines(node: Node) -> Collection[Line]:
-    """These and `sought_openings` are ties only because a change that was linked looked for them."""
     return node.compared_lines if node.on_release else ()
 
 
@@ -59,6 +63,10 @@ def offered_by(node: Node) -> list[str]:
 
 def opening_of(node: Node) -> str:
     return _opening(titles.loose(node.record.title))
+
+
+def is_opening(tie: str) -> bool:
+    return tie.endswith("…")
 
 
 def line_tie(line: Line) -> str:

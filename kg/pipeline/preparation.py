@@ -5,9 +5,8 @@ from functools import cached_property
 
 from kg.analysis.similar.index import IndexedBug
 from kg.link.groundwork import Groundwork
-from kg.pipeline.fingerprint import fingerprint
 from kg.pipeline.link_jobs import Linked
-from kg.pipeline.linking import Entered, Past
+from kg.pipeline.past import KeptLedger, Past
 from kg.pipeline.repositories import Repository
 from kg.pipeline.repository_facts import Loaded
 from kg.store.encoding import PackedKnowledge
@@ -48,11 +47,9 @@ class Preparation:
 
     @cached_property
     def past(self) -> Past | None:
-        """None unless the records that were linked last time still come first, unchanged."""
-        entered = self._generation.find_derived("ledger", Entered, self._key)
-        if not (entered and self._linked):
-            return None
-        if fingerprint(self._loaded.marks[: len(entered.ledger.touches)]) != entered.records:
+        """None unless the repository has only gained records."""
+        kept = self._generation.find_derived("ledger", KeptLedger, self._key)
+        if not (kept and self._linked and kept.fits(self._loaded.marks)):
             return None
         knowledge = self._generation.read_derived("knowledge", PackedKnowledge, self._key)
-        return Past.of(self.groundwork, entered, knowledge, self._linked)
+        return Past(self.groundwork, kept, knowledge, self._linked)

@@ -3,7 +3,7 @@
 A thing keeps its number from build to build, so that a row stays valid for as long as its node does.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import count
 from typing import TypeVar
 
@@ -25,26 +25,35 @@ class Numbers(dict[K, int]):
 
 
 class Numbering:
-    """Of one shard. The page lists its stems, types of edge and projects in the order of their numbers."""
+    """Of one shard. The page lists its types of edge and its projects in the order of their numbers."""
 
     def __init__(
         self,
         number_of: Callable[[str], int | None],
         free: int,
-        stems: Sequence[str],
-        edge_types: Sequence[EdgeType],
+        stems: Mapping[str, int],
+        edge_types: Iterable[EdgeType],
+        projects: Iterable[str],
     ) -> None:
         self.nodes = Numbers(number_of, free)  # by the IRI of a change, a component or a class
-        self.stems, self.edge_types = _in_order(stems), _in_order(edge_types)
-        self.projects: dict[str, int] = {}
+        self.stems, self.edge_types = _going_on(stems), _going_on(_numbered(edge_types))
+        self.projects = _numbered(projects)
 
     def packed_iri(self, iri: str) -> tuple[int, str]:
         """Most IRIs differ only in their last part, so the rest is written once."""
         stem, slash, end = iri.rpartition("/")
         return self.stems[stem + slash], end
 
+    def keep_stems_of(self, iris: Iterable[str]) -> None:
+        for stem in self.stems.keys() - {iri[: iri.rfind("/") + 1] for iri in iris}:
+            del self.stems[stem]
 
-def _in_order(keys: Sequence[K]) -> Numbers[K]:
-    numbers: Numbers[K] = Numbers(free=len(keys))
-    numbers.update(zip(keys, count(), strict=False))
+
+def _numbered(keys: Iterable[K]) -> dict[K, int]:
+    return dict(zip(keys, count(), strict=False))
+
+
+def _going_on(known: Mapping[K, int]) -> Numbers[K]:
+    numbers: Numbers[K] = Numbers(free=max(known.values(), default=-1) + 1)
+    numbers.update(known)
     return numbers

@@ -1,6 +1,7 @@
 """The data inside the page, as rows that refer to each other by number. `data.js` reads them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from kg.viz.overview import main_components
 from kg.viz.part import Part
 from kg.viz.rows import RowWriter, as_json, row_keys
 
-_LISTS = ("changes", "components", "bugs")
+_NUMBERED = ("changes", "components")
+_LISTS = (*_NUMBERED, "bugs")
 
 
 class _Rows(Frozen, frozen=True):
@@ -54,7 +56,7 @@ class Drawing(Frozen, frozen=True):
     keys: dict[str, list[bytes]]  # by list, for each row a hash of all that it was made from
     numbers: dict[str, list[int]]  # by list, the number of each row's node
     classes: dict[str, int]  # and that of each class
-    stems: list[str]
+    stems: dict[str, int]
     edge_types: list[EdgeType]
     places: dict[str, list[str]]  # of each bug that the rankings count
 
@@ -64,6 +66,9 @@ class Drawing(Frozen, frozen=True):
                 return self.numbers[name][at]
         return self.classes.get(iri)
 
+    def free_number(self) -> int:
+        return max(chain(*self.numbers.values(), self.classes.values()), default=-1) + 1
+
     def row_of(self, name: str, iri: str, key: bytes) -> bytes | None:
         """None unless it still holds."""
         rows: Packed = getattr(self, name)
@@ -71,9 +76,7 @@ class Drawing(Frozen, frozen=True):
         return bytes(rows.entry(iri)) if at is not None and self.keys[name][at] == key else None
 
 
-_BLANK = Drawing(
-    EMPTY, EMPTY, EMPTY, {name: [] for name in _LISTS}, {name: [] for name in _LISTS}, {}, [], [], {}
-)
+_BLANK = Drawing(EMPTY, EMPTY, EMPTY, defaultdict(list), defaultdict(list), {}, {}, [], {})
 
 
 class Earlier(NamedTuple):
@@ -97,42 +100,42 @@ def draw(
     """A `Drawing`. Of `earlier` rows it keeps those that still hold, and those of nodes outside the part."""
     before = (earlier and earlier.drawing) or _BLANK
     order = earlier.order if earlier else order_of(part.changes, part.components, part.bugs)
-    names, numbering = project_names(knowledge, part), _numbering(before)
-    numbering.projects.update((key, number) for number, key in enumerate(names))
-    own: dict[str, Sequence[Change | Component | Bug]] = {name: getattr(part, name) for name in _LISTS}
-    nodes = {each.iri: numbering.nodes[each.iri] for name in _LISTS[:2] for each in own[name]}
-    classes = {each.iri: numbering.nodes[each.iri] for each in knowledge.concepts.values()}
     keys = row_keys(part, finder, earlier.digests) if earlier else dict.fromkeys(chain(*order.values()), b"")
-    write, rows = RowWriter(knowledge, tally, finder, numbering).write, {}
-    for name in _LISTS:
-        new = {
-            each.iri: before.row_of(name, each.iri, keys[each.iri]) or write(each) + b","
-            for each in own[name]
-        }
-        rows[name] = Repacked(order[name], new, getattr(before, name))
-    numbers = {name: rows[name].beside(before.numbers[name], nodes) for name in _LISTS[:2]}
-    places = picked(without(before.places, keys) | tally.places, order["bugs"])
+    names = project_names(knowledge, part)
+    numbering = Numbering(before.number_of, before.free_number(), before.stems, before.edge_types, names)
+    nodes = {each.iri: numbering.nodes[each.iri] for name in _NUMBERED for each in getattr(part, name)}
+    classes = {each.iri: numbering.nodes[each.iri] for each in knowledge.concepts.values()}
+    rows = _rows(part, order, keys, before, RowWriter(knowledge, tally, finder, numbering))
+    if len(part.changes) == len(order["changes"]):  # what has left the graph must leave its page too
+        numbering.keep_stems_of(chain(*order.values()))
+
+    numbers = {name: rows[name].beside(before.numbers[name], nodes) for name in _NUMBERED}
     in_turn = [*numbers["changes"], *numbers["components"], *classes.values()]
-    stems, edge_types = list(numbering.stems), list(numbering.edge_types)
+    places = picked(without(before.places, keys) | tally.places, order["bugs"])
     tables = {
         "projects": list(names.values()),
         "numbers": None if in_turn == list(range(len(in_turn))) else in_turn,
-        "iriStems": stems,
-        "edgeTypes": edge_types,
+        "iriStems": {number: stem for stem, number in numbering.stems.items()},
+        "edgeTypes": list(numbering.edge_types),
         "main": [numbering.nodes[iri] for iri in main_components(knowledge.components, places)],
         "subjects": [numbering.nodes[thing.iri] for thing in part.subjects],
     }
-    kept = {name: rows[name].beside(before.keys[name], keys) for name in _LISTS}
-    rest = {
+    for_next_time = {
+        "keys": {name: rows[name].beside(before.keys[name], keys) for name in _LISTS},
         "numbers": numbers,
         "classes": classes,
-        "stems": stems,
-        "edge_types": edge_types,
+        "stems": dict(numbering.stems),
+        "edge_types": list(numbering.edge_types),
         "places": places,
     }
-    return encode_fields({"tables": as_json(tables), **rows, "keys": kept, **rest})
+    return encode_fields({"tables": as_json(tables), **rows, **for_next_time})
 
 
-def _numbering(before: Drawing) -> Numbering:
-    taken = (max(numbers, default=-1) for numbers in (*before.numbers.values(), before.classes.values()))
-    return Numbering(before.number_of, max(taken) + 1, before.stems, before.edge_types)
+def _rows(
+    part: Part, order: Order, keys: Mapping[str, bytes], before: Drawing, writer: RowWriter
+) -> dict[str, Repacked]:
+    def row(name: str, node: Change | Component | Bug) -> bytes:
+        return before.row_of(name, node.iri, keys[node.iri]) or writer.write(node) + b","
+
+    new = {name: {node.iri: row(name, node) for node in getattr(part, name)} for name in _LISTS}
+    return {name: Repacked(order[name], new[name], getattr(before, name)) for name in _LISTS}

@@ -1,6 +1,7 @@
 """Invented records, and ways to compare graphs."""
 
 import io
+import json
 
 import msgspec
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from kg.store.encoding import PackedKnowledge, order_of
 from kg.store.folder import GraphFolder
 from kg.viz.page import render_shard
 from kg.viz.part import select_part
-from kg.viz.shards import Drawing, Earlier
+from kg.viz.shards import Drawing, Earlier, Shard
 
 DOUBLE_FREE = {
     "number": 41,
@@ -42,7 +43,12 @@ def assert_drawn_right(drawn, knowledge, digests, elsewhere=()):
         drawing, keys={name: [b""] * len(keys) for name, keys in drawing.keys.items()}, places={}
     )
     earlier = Earlier(outdated, digests, order_of(part.changes, part.components, part.bugs))
-    assert drawn == b"".join(render_shard(knowledge, part, elsewhere, earlier))
+    redrawn = b"".join(render_shard(knowledge, part, elsewhere, earlier))
+    anew = msgspec.msgpack.decode(redrawn, type=Drawing)
+    assert anew.stems.items() <= drawing.stems.items()  # an update keeps those of files that have moved
+    assert replace(anew, stems=drawing.stems) == drawing
+    tables = [json.loads(Shard.of([each]).tables) | {"iriStems": None} for each in (drawn, redrawn)]
+    assert tables[0] == tables[1]
 
 
 def assert_rows_are_fresh(graph):

@@ -13,7 +13,8 @@ from kg.model import Branch, History, Settings
 from kg.ontology.taxonomy import load_schema, read_concepts
 from kg.pipeline.fingerprint import fingerprint
 from kg.pipeline.link_jobs import Linked, LinkJob
-from kg.pipeline.linking import Entered, Past, link_repository
+from kg.pipeline.linking import link_repository
+from kg.pipeline.past import KeptLedger, Past
 from kg.store.encoding import PackedKnowledge
 from kg.viz.shards import Drawing
 from tests.pipeline.changes import assert_drawn_right
@@ -49,8 +50,8 @@ def link(records, facts, live_paths, earlier=None, settings=NO_SETTINGS):
         earlier and earlier.read("page", Drawing),
     )
     whole = Groundwork(records, [history], settings, {})
-    past = earlier and Past.of(
-        whole, earlier.read("ledger", Entered), earlier.read("knowledge", PackedKnowledge), earlier.linked
+    past = earlier and Past(
+        whole, earlier.read("ledger", KeptLedger), earlier.read("knowledge", PackedKnowledge), earlier.linked
     )
     result = link_repository(job, whole, past)
     files = {name: b"".join(pieces) for name, pieces in (("knowledge", result.knowledge), *result.files)}

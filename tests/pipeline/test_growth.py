@@ -87,6 +87,25 @@ def test_a_rare_effect_on_an_earlier_change_is_not_missed(case):
     )
 
 
+def test_a_line_stays_known_while_no_release_looks_for_it():
+    def landed(number, patch_id, *, on_default=True):
+        return pull(
+            number, f"Step {number}", files=[GUARD], landing=Landing(on_default=on_default, patch_id=patch_id)
+        )
+
+    records = [pull(number, f"Step {number}", files=["pad.cc"]) for number in range(1, 7)]
+    records += [
+        landed(7, "a", on_default=False),
+        landed(8, "a"),
+        landed(9, "b"),
+        landed(10, "c", on_default=False),
+    ]
+    kept = None
+    for size in range(7, 11):
+        kept = link(records[:size], [fix()] * size, ["pad.cc"], kept)
+    assert_same(kept, link(records, [fix()] * 10, ["pad.cc"]))
+
+
 @pytest.fixture
 def repo(tmp_path):
     repo = Repo(tmp_path / "lib", remote="https://github.com/acme/lib")

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import kg
 from kg.cli.app import app
 from kg.pipeline import derive
-from tests.pipeline.changes import LEAK, causes, derived, numbers, triples
+from tests.pipeline.changes import LEAK, assert_rows_are_fresh, causes, numbers, triples
 
 SHA = "9f2c1ab" * 5 + "9f2c1"
 
@@ -81,7 +81,7 @@ def test_an_update_links_only_what_changed_and_what_links_to_it(tmp_path, write_
         fresh = kg.build([core, others], tmp_path / f"fresh-{len(records)}-{records[-1]['number']}")
         assert triples(updated) == triples(fresh)
         assert (folder / "index.html").read_bytes() == (fresh.path / "index.html").read_bytes()
-        assert derived(folder, "page") == derived(fresh.path, "page")
+        assert_rows_are_fresh(updated)
     assert triples(kg.forget(core, folder)) == triples(kg.build(others, tmp_path / "rest"))
 
 

@@ -165,6 +165,16 @@ def test_a_large_graph_keeps_its_page_in_step(tmp_path, write_records, monkeypat
     assert_rows_are_fresh(updated)
 
 
+def test_a_path_that_leaves_the_graph_leaves_its_page(tmp_path, write_records, monkeypatch):
+    monkeypatch.setattr(derive, "MOST_FIXES", 0)
+    home = {"repo": "acme/lib"}
+    private = write_records(home | FEATURE | {"files": ["src/unreleased/a.cc"]}, name="private.jsonl")
+    graph = kg.build([write_records(home | LEAK), private], tmp_path / "graph")
+    assert "unreleased/" in (graph.path / "index.html").read_text()
+    kg.forget(private, graph.path)
+    assert "unreleased/" not in (graph.path / "index.html").read_text()
+
+
 def test_new_commits_are_added_to_the_stored_lines_whatever_their_ends(tmp_path):
     def records(graph):
         (path,) = (GraphFolder(graph.path).published().path / "records").iterdir()
