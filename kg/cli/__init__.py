@@ -6,11 +6,15 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NoReturn
 
 from kg.errors import KgError, UsageError
+from kg.pipeline.memory import collecting_garbage_seldom
 from kg.text.escaping import one_line
+
+_INTERRUPTED = 130  # the exit status that typer gives too
 
 
 class _WarningFormatter(logging.Formatter):
@@ -27,8 +31,8 @@ def main() -> None:
     handler.setFormatter(_WarningFormatter())
     logging.getLogger("kg").handlers = [handler]
     try:
-        with _head_start(sys.argv[1:]):
-            _run()
+        with collecting_garbage_seldom() if sys.argv[1:2] == ["build"] else nullcontext():
+            _run(sys.argv[1:])
     except BrokenPipeError:  # `kg ... | head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -37,30 +41,35 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
-def _run() -> None:
-    from kg.cli.app import app
-
+def _run(arguments: list[str]) -> None:
     try:
-        app(prog_name="kg")
+        match arguments:
+            case ["build"]:
+                _refresh(os.environ.get("KG_GRAPH"))
+            case ["build", "-g" | "--graph", graph] if graph:
+                _refresh(graph)
+            case _:
+                from kg.cli.app import app
+
+                app(prog_name="kg")
     finally:
         gc.freeze()  # a last walk over a whole graph's objects would only delay the exit
         sys.stdout.flush()
 
 
-@contextmanager
-def _head_start(arguments: list[str]) -> Iterator[None]:
-    """What pays for a build before its arguments are parsed."""
-    with ExitStack() as stack:
-        if arguments[:1] == ["build"]:
-            from kg.pipeline.memory import collecting_garbage_seldom
+def _refresh(graph: str | None) -> NoReturn:
+    """It seldom has much more to do than to load spaCy. So that starts first, and no parser is made."""
+    from kg.pipeline.pool import spare_worker
 
-            stack.enter_context(collecting_garbage_seldom())
-        # A plain refresh seldom has much more to do than to load spaCy.
-        if arguments == ["build"] or arguments[:-1] in (["build", "-g"], ["build", "--graph"]):
-            from kg.pipeline.pool import spare_worker
+    try:
+        with spare_worker():
+            from kg.cli.building import build
+            from kg.cli.options import DEFAULT_GRAPH
 
-            stack.enter_context(spare_worker())
-        yield
+            build(graph=Path(graph) if graph else DEFAULT_GRAPH)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    sys.exit(0)
 
 
 def _use_utf8() -> None:

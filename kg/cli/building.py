@@ -1,6 +1,7 @@
 """Commands that write a graph folder."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -89,4 +90,4 @@ def _report(built: "kg.KnowledgeGraph", *commands: str) -> None:
     for index, command in enumerate(commands):
         print(f"{'' if index else 'Try':<7} kg {command}{where}")
     if any(problem.skipped for problem in built.problems):
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -1,6 +1,5 @@
 """Keep the garbage collector and the GIL out of a build's way, and give memory back between its steps."""
 
-import ctypes
 import gc
 import sys
 from collections.abc import Iterator
@@ -47,5 +46,7 @@ def release_memory() -> None:
 
 
 def trim_heap() -> None:
+    import ctypes
+
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)  # glibc keeps freed memory until it is asked

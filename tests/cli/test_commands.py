@@ -40,6 +40,26 @@ def test_the_environment_names_the_graph(run, write_records, monkeypatch):
     assert numbers(kg.load("elsewhere")) == [42]
 
 
+@pytest.mark.parametrize("arguments", [[], ["-g", "elsewhere"], ["--graph", "elsewhere"], ["-g", "absent"]])
+def test_a_plain_refresh_ends_like_one_with_more_options(run, write_records, monkeypatch, arguments):
+    monkeypatch.setenv("KG_GRAPH", "other" if arguments else "elsewhere")
+    source = write_records(LEAK)
+    run("build", source, "-g", "elsewhere")
+    source.write_text(source.read_text() + "\n{broken\n")
+    run("build", "-g", "elsewhere", "--jobs", "1")
+    assert run("build", *arguments) == run("build", *arguments, "--jobs", "1")
+    assert run("build", *arguments).status in (1, 2)
+
+
+@pytest.mark.parametrize("arguments", [[], ["--jobs", "1"]])
+def test_an_interrupted_refresh_ends_quietly(run, monkeypatch, arguments):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("kg.api.build", interrupt)
+    assert run("build", *arguments) == (130, "", "")
+
+
 def test_extract_prints_one_line_a_record_with_every_key(run, write_records, tmp_path):
     source = write_records(FEATURE, DOUBLE_FREE, FEATURE)
     rows = [json.loads(line) for line in run("extract", source, "--format", "jsonl").out.splitlines()]
