@@ -15,7 +15,7 @@ _PRODUCT = ("source", "build")
 def topics_of(component: Component) -> list[str]:
     """Those that a `Catalog` notes for every bug whose description could change with this component."""
     if component.kind == "file":
-        return [path_topic(path) for path in (component.label, *component.former_labels)]
+        return [component.iri, *map(path_topic, (component.label, *component.former_labels))]
     return [area_topic(component.label) if component.kind == "area" else component.label]
 
 
@@ -151,6 +151,8 @@ class Catalog:
             stem = self._stem(file)
             self._topics.add(stem)
             key, file = f"{stem}:{name}", homes.get(stem) or self.names.files[stem]
+        if file:
+            self._topics.add(file)  # a symbol is deleted with its file
         iri = component_iri(self._project, "symbol", key)
         parent = self._symbol(owner, file if self._homes(owner) else None) if owner else file
         if iri not in self._components:

@@ -36,7 +36,7 @@ class Relinked(NamedTuple):
 
 
 class Growth:
-    """A repository whose earlier records and their facts are as the `ledger` knew them.
+    """A repository whose earlier records are as the `ledger` knew them.
 
     A new record can affect the changes that are tied to it, those whose files it moves, and the bugs that
     depend on a name that it uses. Those are linked again, until no answer changes that another bug was given.
@@ -58,15 +58,16 @@ class Growth:
         self._names = Names(ledger.notes.usages)
         paths = {iri: each for iri, each in components.items() if each.kind in PATH_KINDS}
         self._paths = differing(whole.components, paths)
-        young = differing(whole.first_changes, ledger.first_changes)
-        self._moved = set(self._moved_by({*self._paths}, {*young}))
+        self._with_new_history = differing(whole.first_changes, ledger.first_changes)
+        self._by_files = {*self._touching_changed_paths(), *ledger.asking(self._path_topics())}
 
     def relink(
-        self, facts: Sequence[Facts], concepts: dict[str, Concept], neighbours: Neighbours
+        self, facts: Sequence[Facts], revised: set[int], concepts: dict[str, Concept], neighbours: Neighbours
     ) -> Relinked | None:
-        """None where the whole repository has to be linked."""
+        """None where all has to be linked. The `revised` are earlier changes whose facts are new."""
         ledger, nodes = self._ledger, self._whole.nodes
-        affected = {*self._new, *self._moved, *ledger.holding(self._new_ties(facts))}
+        unseen = revised.union(self._new)
+        affected = {*unseen, *self._by_files, *ledger.holding(self._ties(unseen, facts))}
         affected.update(self._retargeted(neighbours.targets))
         while len(positions := ledger.tied_to(affected)) <= max(FEW_CHANGES, LARGEST_SHARE * len(nodes)):
             part = self._whole.part(positions, ledger.notes)
@@ -82,28 +83,27 @@ class Growth:
                 return self._relinked(part, knowledge, problems, replaced, sorted([*self._paths, *named]))
         return None
 
-    def _moved_by(self, paths: set[str], young: set[str]) -> Iterable[int]:
-        """The changes that touch these paths or other ones than before, or that name any of them.
-
-        The `young` files have other first changes, by whose titles the search index knows their bugs.
-        """
-        whole, ledger, either = self._whole, self._ledger, paths | young
-        for node, touches, before in zip(whole.nodes, whole.touches, ledger.touches, strict=False):
-            if touches != before or not (paths if node.sweeping else either).isdisjoint(node.touches):
+    def _touching_changed_paths(self) -> Iterator[int]:
+        """Or other paths than before. A file's history only helps to find its bugs, and a sweep has none."""
+        changed, any_reason = set(self._paths), {*self._paths, *self._with_new_history}
+        for node, touches, before in zip(
+            self._whole.nodes, self._whole.touches, self._ledger.touches, strict=False
+        ):
+            relevant = changed if node.sweeping else any_reason
+            if touches != before or not relevant.isdisjoint(node.touches):
                 yield node.position
-        files = (file for at in self._new for file in whole.nodes[at].record.files)
-        events = (
-            file
-            for file in files
-            if file.status != "modified" or file.old_path or not whole.tree.file(file.path)
-        )
-        topics = [path_topic(path) for file in events for path in (file.path, file.old_path) if path]
-        yield from ledger.asking([*topics, *self._topics(either, whole.components)])
 
-    def _new_ties(self, facts: Sequence[Facts]) -> list[str]:
-        new = self._whole.part(set(self._new), Notes())
-        new.add_facts(facts)
-        return [tie for node in new.nodes for tie in (*ties_of(node), *offered_by(node))]
+    def _path_topics(self) -> Iterator[str]:
+        """An ignored file is no component, but as it comes, goes or moves it can make a name ambiguous."""
+        yield from self._topics([*self._paths, *self._with_new_history], self._whole.components)
+        for file in (file for at in self._new for file in self._whole.nodes[at].record.files):
+            if file.status != "modified" or file.old_path or not self._whole.tree.file(file.path):
+                yield from map(path_topic, filter(None, (file.path, file.old_path)))
+
+    def _ties(self, positions: set[int], facts: Sequence[Facts]) -> list[str]:
+        part = self._whole.part(positions, Notes())
+        part.add_facts(facts)
+        return [tie for node in part.nodes for tie in (*ties_of(node), *offered_by(node))]
 
     def _holders(self, linked: Sequence[Node]) -> Iterator[int]:
         """The changes that have the lines and the openings of titles that these looked for."""
@@ -120,7 +120,7 @@ class Growth:
     def _retargeted(self, targets: Mapping[str, Targets]) -> Iterable[int]:
         """The changes that link to what was never read, and turns out to be an issue or is spelt anew."""
         for project, earlier in self._ledger.targets.items():
-            now = targets[project]
+            now = targets.get(project, Targets())
             yield from self._ledger.holding(map(number_tie, {*earlier.issues} ^ {*now.issues}))
             if earlier.spellings != now.spellings:
                 yield from self._ledger.asking([project])

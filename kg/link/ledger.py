@@ -82,7 +82,8 @@ class Ledger(Frozen, frozen=True):
         ties = []
         for node in part.nodes:
             own = [*ties_of(node), *sought_by(node), *map(line_tie, node.compared_lines)]
-            if node.position >= self.size and self.sought:  # whoever sought these may no longer compare them
+            # A release's change stops comparing lines once its original is known, but another may seek them.
+            if node.position >= self.size and self.sought:
                 own += sought.intersection(offered_by(node))
             if has_openings and opening_of(node) in sought:
                 own.append(opening_of(node))

@@ -192,14 +192,13 @@ class Derivation:
         }
         outlines = {to: other.outline() for to, other in read.items()}
         own_targets = {to: targets[to] for to in status.targets}
-        loaded, weighed = self._facts.take(repository)
+        loaded, facts, problems = self._facts.take(repository)
         prepared = self._prepared.pop(key, None) or self._preparation(key, loaded)
-        self._status[key] = replace(status, problems=tuple(weighed.problems))
+        self._status[key] = replace(status, problems=tuple(problems))
         job = LinkJob(
             loaded.records,
             loaded.marks,
-            weighed.facts,
-            weighed.positions,
+            facts,
             prepared.histories,
             self._concepts,
             repository.settings,

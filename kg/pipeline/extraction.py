@@ -34,9 +34,9 @@ class Extraction:
         return cls([(_as_extracted(record), ()) for record in strip_templates(records)], known)
 
     def marks(self, records: Sequence[PullRequest]) -> list[bytes]:
-        """For each of the records that it is `of`, a hash of all of it and of what the extractor sees."""
+        """A hash of each of the records that it is `of`, as they were before it blanked anything."""
         return [
-            key if seen is record else fingerprint((key, record.body, record.landing))
+            key if seen is record else fingerprint((record, ()))
             for record, (seen, _), key in zip(records, self.inputs, self.keys, strict=True)
         ]
 

@@ -24,9 +24,8 @@ _PACKET_BYTES = 4_000_000
 
 class LinkJob(Frozen, frozen=True):
     records: list[PullRequest]
-    marks: list[bytes]  # a hash of each, which covers the extractor's own facts of it
+    marks: list[bytes]  # a hash of each
     facts: list[bytes]  # encoded
-    weighed: list[int]  # the positions of the records whose facts an opinion went into
     histories: list[History]
     concepts: dict[str, Concept]
     settings: Settings

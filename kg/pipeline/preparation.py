@@ -47,7 +47,7 @@ class Preparation:
 
     @cached_property
     def past(self) -> Past | None:
-        """None unless the repository has only gained records."""
+        """None unless the earlier records still come first, unchanged."""
         kept = self._generation.find_derived("ledger", KeptLedger, self._key)
         if not (kept and self._linked and kept.fits(self._loaded.marks)):
             return None

@@ -24,14 +24,6 @@ class Loaded(NamedTuple):
     extraction: Extraction
 
 
-class Weighed(NamedTuple):
-    """Their facts under all that models and people have said."""
-
-    facts: list[bytes]
-    positions: list[int]  # of those that anything was said of
-    problems: list[Problem]
-
-
 Meanwhile = Callable[[str, Loaded], None]
 
 
@@ -65,7 +57,8 @@ class RepositoryFacts:
     def is_loaded(self, key: str) -> bool:
         return key in self._loaded
 
-    def take(self, repository: Repository) -> tuple[Loaded, Weighed]:
+    def take(self, repository: Repository) -> tuple[Loaded, list[bytes], list[Problem]]:
+        """Its records, and their facts under all that models and people have said."""
         key = repository.key
         if key not in self._loaded:
             self._load([repository])
@@ -76,7 +69,7 @@ class RepositoryFacts:
             known = self._cache("weighed", key)
             weighed = weigh_opinions(facts, loaded.extraction, opinions, known, self._workers, self._progress)
             self._generation.write_derived("weighed", weighed, key)
-        return loaded, Weighed(facts, sorted(opinions), [*problems, *long_text_warnings(loaded.records)])
+        return loaded, facts, [*problems, *long_text_warnings(loaded.records)]
 
     def _load(self, group: Sequence[Repository], meanwhile: Meanwhile | None = None) -> None:
         self._loaded = {}  # before the next records come in

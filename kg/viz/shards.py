@@ -106,7 +106,8 @@ def draw(
     nodes = {each.iri: numbering.nodes[each.iri] for name in _NUMBERED for each in getattr(part, name)}
     classes = {each.iri: numbering.nodes[each.iri] for each in knowledge.concepts.values()}
     rows = _rows(part, order, keys, before, RowWriter(knowledge, tally, finder, numbering))
-    if len(part.changes) == len(order["changes"]):  # what has left the graph must leave its page too
+    is_whole = len(part.changes) == len(order["changes"])  # as whenever a record has gone
+    if is_whole:  # the paths that went with it must leave the page too
         numbering.keep_stems_of(chain(*order.values()))
 
     numbers = {name: rows[name].beside(before.numbers[name], nodes) for name in _NUMBERED}

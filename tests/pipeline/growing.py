@@ -38,7 +38,6 @@ def link(records, facts, live_paths, earlier=None, settings=NO_SETTINGS):
         records,
         list(map(fingerprint, records)),
         list(map(msgspec.msgpack.encode, facts)),
-        [],
         [history],
         CONCEPTS,
         settings,

@@ -8,6 +8,7 @@ import random
 from datetime import UTC, datetime, timedelta
 from hashlib import sha1
 
+from kg.link.tree import SWEEPING
 from kg.model import (
     Behaviour,
     Evidence,
@@ -27,7 +28,20 @@ FOLDERS = ["src", "src/ops", "lib", "pool", "tests"]
 SYMBOLS = ["Run", "Pad", "Pad::Run", "Pad::Grow", "Pool::Run", "pool", "Tiles", "Cast", "Scan::Step"]
 AREAS = ["Tile", "tile", "Tiles", "Cast", "cast", "Pad"]
 RELATIONS = ["mentions", "closes", "reverts", "relands", "backportOf", "introducedBy"]
-HABITS = ["links", "releases", "titles", "patches", "lines", "moves", "files", "symbols", "areas", "paths"]
+HABITS = [
+    "links",
+    "releases",
+    "titles",
+    "patches",
+    "lines",
+    "moves",
+    "files",
+    "symbols",
+    "areas",
+    "paths",
+    "sweeps",
+]
+BULK = tuple(FileChange(f"bulk/{at}.cc") for at in range(SWEEPING + 1))
 QUOTE = Evidence("title", "")
 
 
@@ -46,6 +60,7 @@ class RandomHistory:
         for _ in range(count):
             number, on_default = len(self.records) + 1, not self.habit("releases", 0.3)
             files = tuple({file.path: file for file in self.some(self.file, 3, on_default)}.values())
+            files += BULK if self.habit("sweeps", 0.2) else ()
             patch = self.random.randrange(30) if self.habit("patches", 0.5) else 100 + number
             record = PullRequest(
                 self.pick(self.titles) if self.habit("titles", 0.4) else f"{self.sentence()} {number}",
@@ -61,6 +76,11 @@ class RandomHistory:
             )
             self.records.append(record)
             self.facts.append(self.facts_of(record))
+
+    def revise(self):
+        """Give an earlier record other facts, as a label or a new template line does."""
+        at = self.random.randrange(len(self.records))
+        self.facts[at] = self.facts_of(self.records[at])
 
     def file(self, on_default):
         new = f"{self.pick(FOLDERS)}/{self.pick(WORDS)}.{self.pick(['cc', 'h'])}"
@@ -93,7 +113,7 @@ class RandomHistory:
 
     def mentions(self, record):
         if record.files and self.habit("symbols", 0.3):
-            evidence = Evidence("patch", "", path=self.pick(record.files).path)
+            evidence = Evidence("patch", "", path=self.pick(record.files[:3]).path)
             yield Mention(self.pick(SYMBOLS), "symbol", "patch", "test", evidence)
         for habit, kind, names in (
             ("paths", "file", [f"{word}.cc" for word in WORDS]),

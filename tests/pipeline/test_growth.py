@@ -9,7 +9,7 @@ from kg.pipeline import linking
 from tests.link.graphs import pull
 from tests.pipeline.changes import assert_rows_are_fresh, derived, triples
 from tests.pipeline.growing import assert_same, link
-from tests.pipeline.random_histories import RandomHistory
+from tests.pipeline.random_histories import BULK, RandomHistory
 from tests.repos import Repo
 
 SETTINGS = [
@@ -25,6 +25,8 @@ def test_a_history_that_grows_is_linked_as_in_one_go(seed):
     history, settings, kept = RandomHistory(seed), SETTINGS[seed % 2], None
     for step in range(30):
         history.grow(history.pick([1, 1, 2, 4]) if step else 10)
+        if history.chance(0.3):
+            history.revise()
         given = history.records, history.facts, history.live
         kept = link(*given, kept, settings)
         assert_same(kept, link(*given, None, settings))
@@ -45,6 +47,11 @@ def changed(name, path):
 
 def cut_short(relation, title):
     return (Link(relation, Target(title=f"{title}…"), "stated", "test"),)
+
+
+def live_paths(records):
+    last = {file.path: file.status for record in records for file in record.files}
+    return ["README.md", *(path for path, status in last.items() if status != "deleted")]
 
 
 # Each is a list of changes with their facts, of which the last is new and alters an earlier one.
@@ -68,6 +75,11 @@ RARE = {
         *((pull(number, f"Step {number}", files=["pad.cc"]), fix()) for number in range(2, 8)),
         (pull(8, "Eight", files=[GUARD], landing=Landing(on_default=False)), fix()),
     ],
+    "a file goes whose function only a sweeping fix changed": [
+        (pull(1, "One", files=["a.cc", *BULK]), fix(changed("Grow", "a.cc"))),
+        (pull(2, "Two", files=["b.cc"]), fix(named("Grow", "symbol"))),
+        (pull(3, "Three", files=[FileChange("a.cc", "deleted")]), fix()),
+    ],
     "the header of a class's home moves": [
         (pull(1, "One", files=["a.cc", "b.cc"]), fix(changed("Pad", "a.cc"), changed("Pad", "b.cc"))),
         (pull(2, "Two", files=["c.h"]), fix(changed("Grow", "c.h"))),
@@ -80,11 +92,9 @@ RARE = {
 @pytest.mark.parametrize("case", RARE)
 def test_a_rare_effect_on_an_earlier_change_is_not_missed(case):
     records, facts = map(list, zip(*RARE[case], strict=True))
-    live = [file.path for record in records for file in record.files] or ["README.md"]
-    earlier = link(records[:-1], facts[:-1], live, None, SETTINGS[1])
-    assert_same(
-        link(records, facts, live, earlier, SETTINGS[1]), link(records, facts, live, None, SETTINGS[1])
-    )
+    earlier = link(records[:-1], facts[:-1], live_paths(records[:-1]), None, SETTINGS[1])
+    given = records, facts, live_paths(records)
+    assert_same(link(*given, earlier, SETTINGS[1]), link(*given, None, SETTINGS[1]))
 
 
 def test_a_line_stays_known_while_no_release_looks_for_it():
@@ -128,10 +138,11 @@ def update(repo, tmp_path, monkeypatch):
             linked.update(node.record.number for node in groundwork.nodes)
             return link_changes(groundwork, *arguments)
 
-        fresh = kg.build(repo.path, tmp_path / "fresh", jobs=1, **options)
-        for module in (growth, linking):
-            monkeypatch.setattr(module, "link_changes", watched)
-        updated = kg.build(graph=graph, jobs=1, **options)
+        fresh = kg.build(repo.path, tmp_path / f"fresh-{repo.head}", jobs=1, **options)
+        with monkeypatch.context() as watching:
+            for module in (growth, linking):
+                watching.setattr(module, "link_changes", watched)
+            updated = kg.build(graph=graph, jobs=1, **options)
         assert (triples(updated), str(updated)) == (triples(fresh), str(fresh))
         assert derived(graph, "search") == derived(fresh.path, "search")
         assert_rows_are_fresh(updated)
@@ -170,6 +181,20 @@ def test_a_number_that_another_repository_closes_becomes_an_issue(repo, tmp_path
     )
     updated, fresh = (kg.build([repo.path, other], tmp_path / name, jobs=1) for name in ("graph", "fresh"))
     assert triples(updated) == triples(fresh)
+
+
+def test_a_line_that_turns_out_to_be_a_template_brings_in_the_changes_that_lose_facts(repo, update):
+    def add(number):
+        body = "Checklist: this fixes a null pointer dereference."
+        repo.commit(
+            f"Adjust {'abcdefghijklmnop'[number]} (#{number})\n\n{body}", {"src/pad.cc": f"{number}\n"}
+        )
+
+    for number in range(10, 14):
+        add(number)
+    assert update() == {10, 11, 12, 13}
+    add(14)
+    assert update() == {10, 11, 12, 13, 14}
 
 
 def test_a_new_tag_changes_earlier_records_and_so_links_all(repo, update):
