@@ -57,7 +57,7 @@ class Resolver:
 
     def _take_in_spans(self, doc: Doc, state: DocState) -> None:
         """A user's step may have added spans, removed some, or changed what is negated."""
-        if not state.is_shown:  # a build runs none
+        if not state.is_shown:  # as in a build, which runs no step of a user's
             return
         state.components += users_components(doc, state)
         if not state.findings and not doc.spans.get(CLASSES):
