@@ -1,7 +1,7 @@
 """What linking one repository takes and gives, and how both travel to and from a cluster's worker."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +12,7 @@ from kg.link.cycles import Arc
 from kg.link.neighbours import Neighbours
 from kg.model import Concept, History, Problem, PullRequest, Settings
 from kg.model.base import Frozen
-from kg.store.encoding import Digests, Pieces
+from kg.store.encoding import Digests, Pieces, in_blocks
 from kg.store.manifest import Counts
 from kg.viz.shards import Drawing
 
@@ -72,7 +72,7 @@ def unpack_job(packed: bytes) -> LinkJob:
 def pack_result(result: LinkResult) -> bytes:
     """Triples and files return compressed, and are unpacked one by one."""
     knowledge, triples = (
-        [zlib.compress(packet, 1) for packet in _packets(pieces)]
+        [zlib.compress(packet, 1) for packet in in_blocks(pieces, _PACKET_BYTES)]
         for pieces in (result.knowledge, result.triples)
     )
     files = [(name, zlib.compress(b"".join(pieces), 1)) for name, pieces in result.files]
@@ -85,13 +85,3 @@ def unpack_result(packed: bytes) -> LinkResult:
     return LinkResult(
         linked, digests, map(zlib.decompress, knowledge), map(zlib.decompress, triples), unpacked
     )
-
-
-def _packets(pieces: Pieces) -> Iterator[bytearray]:
-    packet = bytearray()
-    for piece in pieces:
-        packet += piece
-        if len(packet) > _PACKET_BYTES:
-            yield packet
-            packet = bytearray()
-    yield packet

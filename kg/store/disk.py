@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xxhash import xxh3_64
 
-from kg.store.encoding import Pieces
+from kg.store.encoding import Pieces, in_blocks
 
 _BLOCK = 1 << 20
 _CHECKSUM_BITS = (1 << 32) - 1
@@ -50,7 +50,8 @@ def write_pieces(path: Path, pieces: Pieces) -> int:
     path.unlink(missing_ok=True)  # an older generation may share the file
     digest = xxh3_64()
     with path.open("wb") as file:
-        for block in _blocks(pieces):
+        # After each call that needs no GIL, this thread has to wait for it. So those calls are few.
+        for block in in_blocks(pieces, _BLOCK):
             digest.update(block)
             file.write(block)
     return digest.intdigest() & _CHECKSUM_BITS
@@ -63,20 +64,6 @@ def checksum_of(path: Path) -> int:
         while size := file.readinto(block):
             digest.update(block[:size])
     return digest.intdigest() & _CHECKSUM_BITS
-
-
-def _blocks(pieces: Pieces) -> Pieces:
-    """After each call that needs no GIL, this thread has to wait for it. So those calls are few."""
-    small = bytearray()
-    for piece in pieces:
-        if len(piece) < _BLOCK:
-            small += piece
-        if len(piece) >= _BLOCK or len(small) >= _BLOCK:
-            yield memoryview(small)
-            small = bytearray()
-        if len(piece) >= _BLOCK:
-            yield piece
-    yield memoryview(small)
 
 
 def _flush(path: Path) -> None:

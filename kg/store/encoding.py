@@ -106,6 +106,20 @@ def encode_table(table: Mapping[Any, object]) -> Iterator[bytes]:
         yield b"".join(map(encode, chain.from_iterable(batch)))
 
 
+def in_blocks(pieces: Pieces, size: int) -> Pieces:
+    """Small pieces joined until they reach that size. No piece is split, and no large one is copied."""
+    small = bytearray()
+    for piece in pieces:
+        if len(piece) < size:
+            small += piece
+        if len(piece) >= size or len(small) >= size:
+            yield memoryview(small)
+            small = bytearray()
+        if len(piece) >= size:
+            yield piece
+    yield memoryview(small)
+
+
 def _map_header(size: int) -> bytes:
     """In MessagePack, so many keys and values follow it."""
     return b"\xdf" + size.to_bytes(4)
