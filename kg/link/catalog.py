@@ -7,6 +7,7 @@ from kg.link.node import Node
 from kg.link.tree import Tree
 from kg.link.usage import Names, Usage, area_topic
 from kg.model import Component, Mention
+from kg.model.facts import PATH_KINDS
 from kg.ontology.components import fold
 
 _PRODUCT = ("source", "build")
@@ -59,7 +60,7 @@ class Catalog:
         """The other components of a fix, each with the reason."""
         changed: dict[str, str] = {}  # a name in the text means the function of that name in the patch
         mentions = node.facts.components
-        in_patch = [m for m in mentions if m.basis == "patch" and m.kind not in ("file", "directory")]
+        in_patch = [m for m in mentions if m.basis == "patch" and m.kind not in PATH_KINDS]
         for mention in (*(() if node.sweeping else in_patch), *(m for m in mentions if m.basis != "patch")):
             iri = changed.get(mention.name) if mention.basis != "patch" and mention.kind == "symbol" else None
             if iri := iri or self._resolve(mention, node):

@@ -77,16 +77,17 @@ class Ledger(Frozen, frozen=True):
 
     def after(self, whole: Groundwork, part: Groundwork, targets: dict[str, Targets]) -> "Ledger":
         """Once that part is linked. The ties and topics that it had stay, which errs on the safe side."""
-        sought = {*self.sought, *(tie for node in part.nodes for tie in sought_by(node))}
+        seeking = list(map(sought_by, part.nodes))
+        sought = set(self.sought).union(*seeking)
         has_openings = any(map(is_opening, sought))
         ties = []
-        for node in part.nodes:
-            own = [*ties_of(node), *sought_by(node), *map(line_tie, node.compared_lines)]
+        for node, seeks in zip(part.nodes, seeking, strict=True):
+            own = [*ties_of(node), *seeks, *map(line_tie, node.compared_lines)]
             # A release's change stops comparing lines once its original is known, but another may seek them.
             if node.position >= self.size and self.sought:
                 own += sought.intersection(offered_by(node))
-            if has_openings and opening_of(node) in sought:
-                own.append(opening_of(node))
+            if has_openings and (opening := opening_of(node)) in sought:
+                own.append(opening)
             ties += [(node.position, tie) for tie in _hashed(own)]
         topics = ((topic, node.position) for node in part.nodes for topic in _hashed(node.topics))
         return Ledger(

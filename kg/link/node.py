@@ -32,9 +32,7 @@ class Node:
     removes_calls: tuple[tuple[str, Mention], ...] = ()
     modelled_on: tuple[tuple[str, Mention], ...] = ()
     # What its linking depended on, for the ledger.
-    compared_lines: Collection[
-        tuple[str, str]
-    ] = ()  # with those of a release's or the default branch's changes
+    compared_lines: Collection[tuple[str, str]] = ()  # between a release and the default branch
     topics: Collection[str] = ()  # the names that were looked up for it or its bug
 
     @property

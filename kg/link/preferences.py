@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from kg.model import ComponentKind, Facts, Mention, Settings
+from kg.model.facts import PATH_KINDS
 from kg.ontology.components import fold, load_backends
 
 _IDENTIFIER = re.compile(r"\w+(?:(?:::|\.)\w+)*")
@@ -84,7 +85,7 @@ class Preferences:
         return bool(path and self.ignores(path))
 
     def _renamed(self, mention: Mention) -> Mention:
-        if mention.kind in ("file", "directory"):
+        if mention.kind in PATH_KINDS:
             return replace(mention, name=self.path(mention.name))
         name = self._names.get(fold(mention.name))
         if name is None:
